@@ -1,0 +1,54 @@
+project(
+  'harness',
+  'c',
+  version: '0.1.0',
+  meson_version: '>=1.3',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'],
+)
+
+compiler = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DHARNESS_VERSION="@0@"'.format(meson.project_version()),
+  '-ffp-contract=off',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wmissing-prototypes',
+  '-Wvla',
+  # Callbacks share a signature, and table rows leave their last fields zero.
+  '-Wno-unused-parameter',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+root = include_directories('.')
+libm = compiler.find_library('m')
+threads = dependency('threads')
+python = import('python').find_installation(modules: ['onnx'])
+site_packages = run_command(
+  python,
+  '-c',
+  'import onnx, pathlib; print(pathlib.Path(onnx.__file__).parents[1])',
+  check: true,
+).stdout().strip()
+
+operator_groups = ['algebra', 'control', 'conversion', 'math', 'neural', 'tensor', 'vision']
+
+subdir('support')
+subdir('model')
+subdir('oracle')
+subdir('backends')
+subdir('corpus')
+subdir('campaign')
+subdir('cli')
+
+harness = executable(
+  'harness',
+  harness_sources,
+  dependencies: [campaign, dependency('jansson')],
+  install: true,
+)
+
+if get_option('tests')
+  subdir('tests')
+endif

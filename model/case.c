@@ -1,0 +1,130 @@
+#include "model/case.h"
+
+#include "model/describe.h"
+#include "model/onnx_file.h"
+#include "support/files.h"
+
+#include <glib.h>
+#include <string.h>
+
+// A key is "harness.input.SET.NAME", and its value the input's message in base64.
+static const char INPUT_KEY[] = "harness.input.";
+
+const Value *feeds_find(Feeds feeds, const char *name) {
+    FOR_EACH (feed, feeds)
+        if (string_equal(feed->name, name))
+            return &feed->value;
+    return NULL;
+}
+
+ValueInfos graph_required_inputs(Arena *arena, const Graph *graph) {
+    NameMap initialized = {.arena = arena};
+    FOR_EACH (initializer, graph->initializers)
+        name_map_add(&initialized, initializer->name);
+    ValueInfos required = {0};
+    FOR_EACH (input, graph->inputs)
+        if (!name_map_get(&initialized, input->name))
+            LIST_PUSH(arena, required, *input);
+    return required;
+}
+
+// `bound` maps each symbol met so far to its extent.
+static bool fits(const ValueType *type, const Value *value, NameMap *bound) {
+    if (type->kind != value->kind)
+        return false;
+    FOR_EACH (item, value->items)
+        if (!fits(type->item, item, NULL))
+            return false;
+    if (type->kind != VALUE_TENSOR)
+        return true;
+    const Shape *shape = &value->tensor->shape;
+    if (type->element != value->tensor->type ||
+        (type->has_shape && type->shape.rank != shape->rank))
+        return false;
+    for (int axis = 0; axis < type->shape.rank; axis++) {
+        const int64_t *declared = &type->shape.dims[axis];
+        const char *symbol = bound && type->symbols ? type->symbols[axis] : NULL;
+        if (symbol && name_map_get(bound, symbol))
+            declared = name_map_get(bound, symbol);
+        else if (symbol)
+            name_map_set(bound, symbol, &shape->dims[axis]);
+        if (*declared != UNKNOWN_DIM && *declared != shape->dims[axis])
+            return false;
+    }
+    return true;
+}
+
+bool feeds_check(Arena *arena, const Graph *graph, Feeds feeds, Error *error) {
+    NameMap bound = {.arena = arena};
+    FOR_EACH (feed, feeds) {
+        const ValueInfo *input = value_infos_find(graph->inputs, feed->name);
+        if (!input)
+            return FAIL(error, "the model has no input '%s'", feed->name);
+        if (!fits(input->type, &feed->value, &bound))
+            return FAIL(error, "input '%s' is %s, but the model takes %s%s", feed->name,
+                        describe_type_of(arena, &feed->value), describe_type(arena, input->type),
+                        fits(input->type, &feed->value, NULL) ? ", with one extent for each symbol"
+                                                              : "");
+    }
+    ValueInfos required = graph_required_inputs(arena, graph);
+    FOR_EACH (input, required)
+        if (!feeds_find(feeds, input->name))
+            return FAIL(error, "input '%s' has no value", input->name);
+    return true;
+}
+
+Bytes case_serialize(Arena *arena, const Case *test_case) {
+    Model model = test_case->model;
+    LIST_DETACH(arena, model.metadata);
+    for (size_t set = 0; set < test_case->sets.count; set++) {
+        FOR_EACH (feed, test_case->sets.items[set].inputs) {
+            Bytes bytes = value_serialize(arena, &feed->value, NULL);
+            LIST_PUSH(arena, model.metadata,
+                      (Property){arena_format(arena, "%s%zu.%s", INPUT_KEY, set, feed->name),
+                                 arena_adopt(arena, g_base64_encode(bytes.data, bytes.size))});
+        }
+    }
+    return model_serialize(arena, &model);
+}
+
+static bool extract_input(Arena *arena, Property property, Case *test_case, Error *error) {
+    char *end = NULL;
+    guint64 set = g_ascii_strtoull(property.key + strlen(INPUT_KEY), &end, 10);
+    const ValueInfo *input =
+        *end == '.' ? value_infos_find(test_case->model.graph.inputs, end + 1) : NULL;
+    if (!input || set > test_case->sets.count)
+        return FAIL(error, "it names no input of the model");
+    if (set == test_case->sets.count)
+        LIST_PUSH(arena, test_case->sets, (DataSet){0});
+    gsize size = 0;
+    g_autofree guchar *data = g_base64_decode(property.value, &size);
+    NamedValue feed = {input->name};
+    if (!value_parse(arena, (Bytes){data, size}, input->type->kind, &feed.value, NULL, error))
+        return false;
+    LIST_PUSH(arena, test_case->sets.items[set].inputs, feed);
+    return true;
+}
+
+bool case_extract_inputs(Arena *arena, Case *test_case, Error *error) {
+    Model *model = &test_case->model;
+    size_t kept = 0;
+    FOR_EACH (property, model->metadata) {
+        if (!g_str_has_prefix(property->key, INPUT_KEY))
+            model->metadata.items[kept++] = *property;
+        else if (!extract_input(arena, *property, test_case, error))
+            return FAIL_IN(error, "metadata '%s'", property->key);
+    }
+    model->metadata.count = kept;
+    if (!test_case->sets.count && !graph_required_inputs(arena, &model->graph).count)
+        LIST_PUSH(arena, test_case->sets, (DataSet){0});
+    FOR_EACH (set, test_case->sets)
+        if (!feeds_check(arena, &model->graph, set->inputs, error))
+            return FAIL_IN(error, "the inputs in its metadata");
+    return true;
+}
+
+bool case_parse(Arena *arena, Bytes bytes, Case *test_case, Error *error) {
+    *test_case = (Case){0};
+    return model_parse(arena, bytes, NULL, &test_case->model, error) &&
+           case_extract_inputs(arena, test_case, error);
+}

@@ -1,0 +1,36 @@
+// A case: a model with one or more sets of inputs, and perhaps the outputs expected of each.
+#pragma once
+
+#include "model/graph.h"
+
+typedef struct {
+    const char *name;
+    Value value;
+} NamedValue;
+
+typedef LIST(NamedValue) Feeds;
+
+typedef struct {
+    Feeds inputs;
+    Values outputs; // none, or one for each output of the graph
+} DataSet;
+
+typedef struct {
+    Model model;
+    LIST(DataSet) sets;
+} Case;
+
+const Value *feeds_find(Feeds feeds, const char *name);
+
+// The graph's inputs that no initializer stands in for.
+ValueInfos graph_required_inputs(Arena *arena, const Graph *graph);
+
+// Checks that every feed is an input of the declared type and shape, and that none is missing.
+MUST_CHECK bool feeds_check(Arena *arena, const Graph *graph, Feeds feeds, Error *error);
+
+// The model with the inputs in its metadata, so that one file is a whole case.
+Bytes case_serialize(Arena *arena, const Case *test_case);
+
+// Moves the inputs that the model's metadata holds, if any, into the case's sets.
+MUST_CHECK bool case_extract_inputs(Arena *arena, Case *test_case, Error *error);
+MUST_CHECK bool case_parse(Arena *arena, Bytes bytes, Case *test_case, Error *error);

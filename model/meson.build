@@ -1,0 +1,32 @@
+subdir('onnx')
+
+schemas = custom_target(
+  input: 'write_schemas.py',
+  output: 'schemas.c',
+  command: [python, '@INPUT@', '@OUTPUT@'],
+)
+
+model = declare_dependency(
+  link_with: static_library(
+    'model',
+    files(
+      'case.c',
+      'describe.c',
+      'element_type.c',
+      'external_data.c',
+      'graph.c',
+      'model_read.c',
+      'model_write.c',
+      'proto.c',
+      'schema.c',
+      'structure.c',
+      'symptom.c',
+      'tensor.c',
+      'tensor_proto.c',
+    ),
+    onnx_protos,
+    schemas,
+    dependencies: [support, dependency('libprotobuf-c')],
+  ),
+  dependencies: support,
+)

@@ -1,0 +1,20 @@
+// Models and values to and from the bytes of ONNX files.
+#pragma once
+
+#include "model/graph.h"
+
+// Input beyond these is refused.
+enum { MAX_MESSAGE_DEPTH = 100, MAX_NODES = 1000000 };
+#define MAX_MESSAGE_BYTES ((size_t)INT32_MAX)
+#define MAX_CASE_BYTES ((size_t)8 << 30)
+
+// Parses a model and checks its structure; nodes that are out of order are sorted. External data
+// is read from `folder`, or refused if that is NULL.
+MUST_CHECK bool model_parse(Arena *arena, Bytes bytes, const char *folder, Model *model, Error *);
+MUST_CHECK bool model_read(Arena *arena, const char *path, Model *model, Error *error);
+Bytes model_serialize(Arena *arena, const Model *model);
+
+// A TensorProto, SequenceProto or OptionalProto, as `kind` says. `name` may be NULL.
+MUST_CHECK bool value_parse(Arena *arena, Bytes bytes, ValueKind kind, Value *value,
+                            const char **name, Error *error);
+Bytes value_serialize(Arena *arena, const Value *value, const char *name);

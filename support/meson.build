@@ -1,0 +1,30 @@
+embed = [python, files('embed.py'), '@OUTPUT@']
+family_template = files('families.h.in')
+
+support_needs = [
+  dependency('glib-2.0', version: '>=2.66'),
+  dependency('libxxhash'),
+  dependency('libzip'),
+  dependency('yaml-0.1'),
+  libm,
+]
+support = declare_dependency(
+  link_with: static_library(
+    'support',
+    files(
+      'arena.c',
+      'error.c',
+      'files.c',
+      'list.c',
+      'name_map.c',
+      'process.c',
+      'text.c',
+      'yaml_tree.c',
+      'zip_file.c',
+    ),
+    include_directories: root,
+    dependencies: support_needs,
+  ),
+  include_directories: root,
+  dependencies: support_needs,
+)

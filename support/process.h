@@ -1,0 +1,17 @@
+// Other programs, and the user's wish to stop this one.
+#pragma once
+
+#include "support/list.h"
+
+// Runs a program from the PATH to its end. If it fails, the error holds the last line it printed.
+MUST_CHECK bool process_run(Arena *arena, const char *const *arguments, const char *folder,
+                            const char **output, Error *error);
+
+// "killed by SIGSEGV" or "exited with status 3", from a status that waitpid gave.
+const char *process_describe_end(Arena *arena, int status);
+
+size_t process_resident_bytes(int pid);
+
+// After this, the first SIGINT or SIGTERM only sets a flag, and the second ends the program.
+void interrupt_catch(void);
+bool interrupted(void);

@@ -1,0 +1,10 @@
+// Members of zip archives, such as wheels and .npz files.
+#pragma once
+
+#include "support/files.h"
+
+typedef LIST(EmbeddedFile) ZipMembers;
+
+// Reads the members whose names match a shell pattern, within the arena's budget.
+MUST_CHECK bool zip_read(Arena *arena, const char *path, const char *pattern, ZipMembers *members,
+                         Error *error);
