@@ -1,0 +1,61 @@
+// What the harness asks of a runtime, and what the runtime answers. An Engine is the code that
+// serves these requests inside a worker process.
+#pragma once
+
+#include "model/case.h"
+
+typedef enum { LEVEL_NONE, LEVEL_BASIC, LEVEL_EXTENDED, LEVEL_ALL, LEVEL_COUNT } Level;
+
+typedef struct {
+    const char *name;
+    Names rules; // the parts of it that can be switched off alone
+} Pass;
+
+typedef struct {
+    const char *name, *version;
+    int newest_opset;
+    TypeSet types;
+    Names operators;   // none listed means all
+    LIST(Pass) passes; // in the order in which they run
+} Capabilities;
+
+typedef struct {
+    Bytes model;
+    Level level;
+    Names disabled; // passes and rules
+    bool wants_fired, wants_optimized;
+    LIST(Feeds) runs;
+} Request;
+
+// The first three are a worker's to give.
+typedef enum { STATUS_OK, STATUS_UNSUPPORTED, STATUS_ERROR, STATUS_CRASH, STATUS_HANG } Status;
+
+typedef struct {
+    Status status;
+    const char *message;
+    Values outputs;
+} Run;
+
+typedef struct {
+    Status status; // of loading the model; if it is STATUS_OK, each run has a status of its own
+    const char *message;
+    const char *log; // after a crash: the last that the worker printed
+    LIST(Run) runs;
+    Names fired;            // the passes that changed the graph
+    Bytes optimized;        // the model after them
+    double runtime_seconds; // CPU time inside the runtime
+    double worker_seconds;  // all of the worker's CPU time since its last reply
+} Reply;
+
+typedef LIST(Property) Options;
+
+const char *options_find(Options options, const char *key);
+
+typedef struct {
+    const char *name;
+    const char *option_keys; // separated by spaces
+    // The state, and the arena, last as long as the worker.
+    bool (*open)(Arena *arena, Options options, void **state, Capabilities *capabilities,
+                 Error *error);
+    void (*serve)(void *state, Arena *arena, const Request *request, Reply *reply);
+} Engine;

@@ -1,0 +1,239 @@
+// The `ort` backend: any release or build of onnxruntime, through dlopen.
+#include "backends/onnxruntime/library.h"
+#include "backends/onnxruntime/runtime.h"
+#include "backends/spec.h"
+#include "model/onnx_file.h"
+#include "model/schema.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "support/yaml_tree.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+extern const EmbeddedFile ONNXRUNTIME_KNOWLEDGE[];
+
+bool ort_succeeded(Runtime *runtime, OrtStatus *status) {
+    if (!status)
+        return true;
+    runtime->message = arena_string(runtime->arena, runtime->api.GetErrorMessage(status));
+    bool refused = runtime->api.GetErrorCode(status) == ORT_NOT_IMPLEMENTED;
+    runtime->api.ReleaseStatus(status);
+    FOR_EACH (pattern, runtime->refusals)
+        refused = refused || fnmatch(*pattern, runtime->message, FNM_CASEFOLD) == 0;
+    runtime->status = refused ? STATUS_UNSUPPORTED : STATUS_ERROR;
+    return false;
+}
+
+// Each pass logs "GraphTransformer NAME modified: 0|1 with status: OK".
+static void note_pass(void *context, int severity, const char *category, const char *id,
+                      const char *location, const char *message) {
+    static const char BEFORE[] = "GraphTransformer ", AFTER[] = " modified: ";
+    Runtime *runtime = context;
+    const char *after =
+        strncmp(message, BEFORE, strlen(BEFORE)) == 0 ? strstr(message, AFTER) : NULL;
+    if (!after)
+        return;
+    const char *start = message + strlen(BEFORE);
+    const char *name = arena_copy(runtime->arena, start, (size_t)(after - start));
+    LIST_PUSH(runtime->arena, runtime->passes_run, name);
+    if (after[strlen(AFTER)] == '1')
+        names_add_once(runtime->arena, &runtime->passes_fired, name);
+}
+
+static bool configure(Runtime *runtime, const Request *request, OrtSessionOptions *options) {
+    static const int LEVELS[LEVEL_COUNT] = {0, 1, 2, 99};
+    return ORT(runtime, SetSessionGraphOptimizationLevel, options, LEVELS[request->level]) &&
+           ORT(runtime, SetIntraOpNumThreads, options, runtime->threads) &&
+           ORT(runtime, SetSessionLogSeverityLevel, options,
+               request->wants_fired ? ORT_LOG_INFO : ORT_LOG_FATAL) &&
+           ORT(runtime, DisableCpuMemArena, options) &&
+           ORT(runtime, AddSessionConfigEntry, options, "session.intra_op.allow_spinning", "0") &&
+           // By default this fusion trades accuracy for speed, by quantizing the activations.
+           ORT(runtime, AddSessionConfigEntry, options, "session.qdq_matmulnbits_accuracy_level",
+               "1") &&
+           (!request->disabled.count || ORT(runtime, AddSessionConfigEntry, options,
+                                            "optimization.disable_specified_optimizers",
+                                            names_join(runtime->arena, request->disabled, ";")));
+}
+
+static bool load(Runtime *runtime, const Request *request, OrtSession **session, Bytes *optimized) {
+    OrtSessionOptions *options = NULL;
+    if (!ORT(runtime, CreateSessionOptions, &options))
+        return false;
+    int file = request->wants_optimized ? memfd_create("optimized", MFD_CLOEXEC) : -1;
+    const char *path = file < 0 ? NULL : arena_format(runtime->arena, "/proc/self/fd/%d", file);
+    bool loaded = configure(runtime, request, options) &&
+                  (!path || ORT(runtime, SetOptimizedModelFilePath, options, path)) &&
+                  ORT(runtime, CreateSessionFromArray, runtime->environment, request->model.data,
+                      request->model.size, options, session);
+    runtime->api.ReleaseSessionOptions(options);
+    Error error;
+    if (path && !file_read(runtime->arena, path, MAX_MESSAGE_BYTES, optimized, &error))
+        *optimized = (Bytes){0};
+    if (path)
+        close(file);
+    return loaded;
+}
+
+typedef struct {
+    Names names;
+    LIST(bool) optional;
+} Outputs;
+
+static bool list_outputs(Runtime *runtime, const OrtSession *session, Outputs *outputs) {
+    size_t count = 0;
+    if (!ORT(runtime, SessionGetOutputCount, session, &count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        char *name = NULL;
+        OrtTypeInfo *info = NULL;
+        int kind = 0;
+        if (!ORT(runtime, SessionGetOutputName, session, i, runtime->allocator, &name))
+            return false;
+        LIST_PUSH(runtime->arena, outputs->names, arena_string(runtime->arena, name));
+        bool known = ORT(runtime, AllocatorFree, runtime->allocator, name) &&
+                     ORT(runtime, SessionGetOutputTypeInfo, session, i, &info) &&
+                     ORT(runtime, GetOnnxTypeFromTypeInfo, info, &kind);
+        runtime->api.ReleaseTypeInfo(info);
+        if (!known)
+            return false;
+        LIST_PUSH(runtime->arena, outputs->optional, kind == ORT_KIND_OPTIONAL);
+    }
+    return true;
+}
+
+static bool run_feeds(Runtime *runtime, OrtSession *session, const Outputs *outputs, Feeds feeds,
+                      Values *results) {
+    Arena *arena = runtime->arena;
+    Names names = {0};
+    OrtValue **inputs = NEW_ARRAY(arena, OrtValue *, feeds.count);
+    FOR_EACH (feed, feeds) {
+        if (!value_to_ort(runtime, &feed->value, &inputs[names.count]))
+            return false;
+        if (inputs[names.count])
+            LIST_PUSH(arena, names, feed->name);
+    }
+    size_t count = outputs->names.count;
+    OrtValue **returned = NEW_ARRAY(arena, OrtValue *, count);
+    bool done = ORT(runtime, Run, session, NULL, names.items, inputs, names.count,
+                    outputs->names.items, count, returned);
+    for (size_t i = 0; i < count; i++) {
+        Value result = {0};
+        LIST_PUSH(arena, runtime->values, returned[i]);
+        done = done && value_from_ort(runtime, returned[i], outputs->optional.items[i], &result);
+        LIST_PUSH(arena, *results, result);
+    }
+    return done;
+}
+
+static void serve_onnxruntime(void *state, Arena *arena, const Request *request, Reply *reply) {
+    Runtime *runtime = state;
+    runtime->arena = arena;
+    runtime->passes_run = runtime->passes_fired = (Names){0};
+    OrtSession *session = NULL;
+    Outputs outputs = {0};
+    if (load(runtime, request, &session, &reply->optimized) &&
+        list_outputs(runtime, session, &outputs)) {
+        FOR_EACH (feeds, request->runs) {
+            Run run = {STATUS_OK};
+            memset(&runtime->values, 0, sizeof runtime->values);
+            if (!run_feeds(runtime, session, &outputs, *feeds, &run.outputs))
+                run = (Run){runtime->status, runtime->message};
+            FOR_EACH (value, runtime->values)
+                runtime->api.ReleaseValue(*value);
+            LIST_PUSH(arena, reply->runs, run);
+        }
+    } else {
+        *reply = (Reply){runtime->status, runtime->message};
+    }
+    runtime->api.ReleaseSession(session);
+    reply->fired = runtime->passes_fired;
+}
+
+static bool open_library(Runtime *runtime, const char *path, const char **version, Error *error) {
+    // From 1.29 the library uploads telemetry, unless this is set before it is loaded.
+    setenv("ORT_DISABLE_TELEMETRY", "1", 1);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const OrtApiBase *(*get_base)(void) = library ? dlsym(library, "OrtGetApiBase") : NULL;
+    if (!get_base)
+        return FAIL(error, "%s", dlerror());
+    *version = get_base()->GetVersionString();
+    void *const *table = get_base()->GetApi(ORT_API_VERSION);
+    if (!table)
+        return FAIL(error, "onnxruntime %s is too old; 1.%d is the oldest that works", *version,
+                    ORT_API_VERSION);
+#define ORT_BIND(slot, Result, name, ...) runtime->api.name = table[slot];
+    ORT_ENTRIES(ORT_BIND)
+    return (ORT(runtime, CreateEnvWithCustomLogger, note_pass, runtime, ORT_LOG_FATAL, "harness",
+                &runtime->environment) &&
+            ORT(runtime, GetAllocatorWithDefaultOptions, &runtime->allocator)) ||
+           FAIL(error, "%s", runtime->message);
+}
+
+// Loads a one-node model, which also makes the library log its passes.
+static bool accepts_opset(Runtime *runtime, Arena *arena, int opset) {
+    const ValueType *type = type_of_tensor(arena, TYPE_FLOAT32, &SHAPE(1));
+    Node node = {"Neg", .inputs = {(const char *[]){"x"}, 1},
+                 .outputs = {(const char *[]){"y"}, 1}};
+    Model model = {ir_version_for_opset(opset), .opsets = {&(Opset){NULL, opset}, 1},
+                   .graph = {.nodes = {&node, 1},
+                             .inputs = {&(ValueInfo){"x", type}, 1},
+                             .outputs = {&(ValueInfo){"y", type}, 1}}};
+    Reply reply = {0};
+    serve_onnxruntime(runtime, arena,
+                      &(Request){model_serialize(arena, &model), LEVEL_ALL, .wants_fired = true},
+                      &reply);
+    return reply.status == STATUS_OK;
+}
+
+static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *capabilities,
+                               Error *error) {
+    Yaml knowledge;
+    Names seen;
+    if (!yaml_parse(arena, ONNXRUNTIME_KNOWLEDGE->name, ONNXRUNTIME_KNOWLEDGE->content, &knowledge,
+                    error) ||
+        !yaml_texts(arena, yaml_find(&knowledge, "refusals"), &runtime->refusals, error) ||
+        !yaml_texts(arena, yaml_find(&knowledge, "fixed_passes"), &seen, error))
+        return false;
+    for (capabilities->newest_opset = NEWEST_OPSET;
+         !accepts_opset(runtime, arena, capabilities->newest_opset);)
+        if (--capabilities->newest_opset < OLDEST_OPSET)
+            return FAIL(error, "it cannot load a model of one node: %s", runtime->message);
+    FOR_EACH (name, runtime->passes_run) {
+        Pass pass = {*name};
+        const Yaml *rules = yaml_find(yaml_find(&knowledge, "rules"), pass.name);
+        if (rules && !yaml_texts(arena, rules, &pass.rules, error))
+            return false;
+        if (!names_contain(seen, pass.name))
+            LIST_PUSH(arena, capabilities->passes, pass);
+        LIST_PUSH(arena, seen, pass.name);
+    }
+    return true;
+}
+
+static bool open_onnxruntime(Arena *arena, Options options, void **state,
+                             Capabilities *capabilities, Error *error) {
+    const char *path = options_find(options, "lib"), *version = options_find(options, "version");
+    const char *threads_text = options_find(options, "threads"),
+               *provider = options_find(options, "ep");
+    uint64_t threads = 1;
+    if (threads_text && !parse_count(threads_text, 1, 256, &threads, error))
+        return FAIL_IN(error, "threads");
+    if (provider && !string_equal(provider, "cpu"))
+        return FAIL(error, "the only provider that this build drives is ep=cpu");
+    if (path && version)
+        return FAIL(error, "give either lib or version");
+    Runtime *runtime = *state = NEW(arena, Runtime);
+    *runtime = (Runtime){.arena = arena, .threads = (int)threads};
+    return (path || onnxruntime_find(arena, version, &path, error)) &&
+           open_library(runtime, path, &capabilities->version, error) &&
+           learn_capabilities(runtime, arena, capabilities, error);
+}
+
+const Engine ONNXRUNTIME_ENGINE = {"ort", "version lib ep threads", open_onnxruntime,
+                                   serve_onnxruntime};

@@ -1,0 +1,261 @@
+#include "backends/protocol.h"
+
+#include "model/onnx_file.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef enum {
+    TAG_PROTOCOL = 1,
+    TAG_NAME,
+    TAG_VERSION,
+    TAG_FAILURE,
+    TAG_PID,
+    TAG_END_STATUS,
+    TAG_NEWEST_OPSET,
+    TAG_TYPES,
+    TAG_OPERATOR,
+    TAG_PASS,
+    TAG_RULE,
+    TAG_MODEL = 20,
+    TAG_LEVEL,
+    TAG_DISABLE,
+    TAG_WANT_FIRED,
+    TAG_WANT_OPTIMIZED,
+    TAG_RUN,
+    TAG_INPUT,
+    TAG_STATUS = 40,
+    TAG_MESSAGE,
+    TAG_FIRED,
+    TAG_RUNTIME_NANOSECONDS,
+    TAG_WORKER_NANOSECONDS,
+    TAG_VALUE = 60, // plus the ValueKind
+} Tag;
+
+typedef struct {
+    uint32_t tag, size;
+} RecordHeader;
+
+static Buffer frame_begin(Arena *arena) {
+    Buffer frame = {.arena = arena};
+    buffer_append(&frame, &(uint64_t){0}, FRAME_HEADER_SIZE);
+    return frame;
+}
+
+static Bytes frame_end(Buffer *frame) {
+    uint64_t size = frame->size - FRAME_HEADER_SIZE;
+    memcpy(frame->data, &size, sizeof size);
+    return buffer_bytes(frame);
+}
+
+static void put(Buffer *frame, uint32_t tag, Bytes payload) {
+    buffer_append(frame, &(RecordHeader){tag, (uint32_t)payload.size}, sizeof(RecordHeader));
+    buffer_append(frame, payload.data, payload.size);
+}
+
+static void put_number(Buffer *frame, Tag tag, uint64_t number) {
+    put(frame, tag, (Bytes){(const uint8_t *)&number, sizeof number});
+}
+
+static void put_text(Buffer *frame, Tag tag, const char *text) {
+    if (text)
+        put(frame, tag, bytes_of_string(text));
+}
+
+static void put_names(Buffer *frame, Tag tag, Names names) {
+    FOR_EACH (name, names)
+        put_text(frame, tag, *name);
+}
+
+static void put_value(Buffer *frame, const Value *value) {
+    put(frame, TAG_VALUE + value->kind, value_serialize(frame->arena, value, NULL));
+}
+
+Bytes greeting_encode(Arena *arena, const Greeting *greeting) {
+    const Capabilities *capabilities = &greeting->capabilities;
+    Buffer frame = frame_begin(arena);
+    put_number(&frame, TAG_PROTOCOL, PROTOCOL_VERSION);
+    put_text(&frame, TAG_FAILURE, greeting->failure);
+    put_number(&frame, TAG_PID, (uint64_t)greeting->pid);
+    put_number(&frame, TAG_END_STATUS, (uint64_t)greeting->end_status);
+    put_text(&frame, TAG_NAME, capabilities->name);
+    put_text(&frame, TAG_VERSION, capabilities->version);
+    put_number(&frame, TAG_NEWEST_OPSET, (uint64_t)capabilities->newest_opset);
+    put_number(&frame, TAG_TYPES, capabilities->types);
+    put_names(&frame, TAG_OPERATOR, capabilities->operators);
+    FOR_EACH (pass, capabilities->passes) {
+        put_text(&frame, TAG_PASS, pass->name);
+        put_names(&frame, TAG_RULE, pass->rules);
+    }
+    return frame_end(&frame);
+}
+
+Bytes request_encode(Arena *arena, const Request *request) {
+    Buffer frame = frame_begin(arena);
+    put_number(&frame, TAG_LEVEL, request->level);
+    put_names(&frame, TAG_DISABLE, request->disabled);
+    put_number(&frame, TAG_WANT_FIRED, request->wants_fired);
+    put_number(&frame, TAG_WANT_OPTIMIZED, request->wants_optimized);
+    FOR_EACH (feeds, request->runs) {
+        put_text(&frame, TAG_RUN, "");
+        FOR_EACH (feed, *feeds) {
+            put_text(&frame, TAG_INPUT, feed->name);
+            put_value(&frame, &feed->value);
+        }
+    }
+    put(&frame, TAG_MODEL, request->model);
+    return frame_end(&frame);
+}
+
+Bytes reply_encode(Arena *arena, const Reply *reply) {
+    Buffer frame = frame_begin(arena);
+    put_number(&frame, TAG_STATUS, reply->status);
+    put_text(&frame, TAG_MESSAGE, reply->message);
+    put_names(&frame, TAG_FIRED, reply->fired);
+    put_number(&frame, TAG_RUNTIME_NANOSECONDS, (uint64_t)(reply->runtime_seconds * 1e9));
+    put_number(&frame, TAG_WORKER_NANOSECONDS, (uint64_t)(reply->worker_seconds * 1e9));
+    put(&frame, TAG_MODEL, reply->optimized);
+    FOR_EACH (run, reply->runs) {
+        put_text(&frame, TAG_RUN, "");
+        put_number(&frame, TAG_STATUS, run->status);
+        put_text(&frame, TAG_MESSAGE, run->message);
+        FOR_EACH (output, run->outputs)
+            put_value(&frame, output);
+    }
+    return frame_end(&frame);
+}
+
+typedef struct {
+    Arena *arena;
+    Bytes rest, payload;
+    uint32_t tag;
+    uint64_t number;
+} Records;
+
+static bool next_record(Records *records) {
+    RecordHeader header;
+    Bytes rest = records->rest;
+    if (rest.size < sizeof header)
+        return false;
+    memcpy(&header, rest.data, sizeof header);
+    if (header.size > rest.size - sizeof header)
+        return false;
+    records->tag = header.tag;
+    records->payload = (Bytes){rest.data + sizeof header, header.size};
+    records->rest =
+        (Bytes){records->payload.data + header.size, rest.size - sizeof header - header.size};
+    records->number = 0;
+    if (header.size == sizeof records->number)
+        memcpy(&records->number, records->payload.data, header.size);
+    return true;
+}
+
+static const char *text_of(const Records *records) {
+    return arena_copy(records->arena, records->payload.data, records->payload.size);
+}
+
+static bool holds_value(const Records *records) {
+    return records->tag >= TAG_VALUE && records->tag <= TAG_VALUE + VALUE_OTHER;
+}
+
+static bool take_value(const Records *records, Value *value, Error *error) {
+    *value = (Value){(ValueKind)(records->tag - TAG_VALUE)};
+    return value->kind == VALUE_OTHER ||
+           value_parse(records->arena, records->payload, value->kind, value, NULL, error);
+}
+
+static bool finish(const Records *records, Error *error) {
+    return !records->rest.size || FAIL(error, "a record is cut short");
+}
+
+bool message_is_greeting(Bytes message) {
+    Records records = {.rest = message};
+    return next_record(&records) && records.tag == TAG_PROTOCOL;
+}
+
+bool greeting_decode(Arena *arena, Bytes message, Greeting *greeting, Error *error) {
+    Records records = {arena, message};
+    *greeting = (Greeting){{.name = "worker", .version = "", .types = REAL_TYPES}};
+    Capabilities *capabilities = &greeting->capabilities;
+    if (!next_record(&records) || records.tag != TAG_PROTOCOL)
+        return FAIL(error, "it does not speak the worker protocol");
+    if (records.number != PROTOCOL_VERSION)
+        return FAIL(error, "it speaks version %" PRIu64 " of the worker protocol, not %d",
+                    records.number, PROTOCOL_VERSION);
+    while (next_record(&records)) {
+        switch (records.tag) {
+        case TAG_FAILURE: greeting->failure = text_of(&records); break;
+        case TAG_PID: greeting->pid = (int)records.number; break;
+        case TAG_END_STATUS: greeting->end_status = (int)records.number; break;
+        case TAG_NAME: capabilities->name = text_of(&records); break;
+        case TAG_VERSION: capabilities->version = text_of(&records); break;
+        case TAG_NEWEST_OPSET: capabilities->newest_opset = (int)records.number; break;
+        case TAG_TYPES: capabilities->types = (TypeSet)records.number; break;
+        case TAG_OPERATOR: LIST_PUSH(arena, capabilities->operators, text_of(&records)); break;
+        case TAG_PASS: LIST_PUSH(arena, capabilities->passes, (Pass){text_of(&records)}); break;
+        case TAG_RULE:
+            if (!capabilities->passes.count)
+                return FAIL(error, "a rule comes before any pass");
+            LIST_PUSH(arena, capabilities->passes.items[capabilities->passes.count - 1].rules,
+                      text_of(&records));
+            break;
+        default: break;
+        }
+    }
+    return finish(&records, error);
+}
+
+bool request_decode(Arena *arena, Bytes message, Request *request, Error *error) {
+    Records records = {arena, message};
+    *request = (Request){0};
+    NamedValue feed = {""};
+    while (next_record(&records)) {
+        switch (records.tag) {
+        case TAG_MODEL: request->model = records.payload; break;
+        case TAG_LEVEL:
+            request->level = records.number < LEVEL_COUNT ? (Level)records.number : LEVEL_ALL;
+            break;
+        case TAG_DISABLE: LIST_PUSH(arena, request->disabled, text_of(&records)); break;
+        case TAG_WANT_FIRED: request->wants_fired = records.number; break;
+        case TAG_WANT_OPTIMIZED: request->wants_optimized = records.number; break;
+        case TAG_RUN: LIST_PUSH(arena, request->runs, (Feeds){0}); break;
+        case TAG_INPUT: feed.name = text_of(&records); break;
+        default: break;
+        }
+        if (holds_value(&records) && request->runs.count) {
+            if (!take_value(&records, &feed.value, error))
+                return false;
+            LIST_PUSH(arena, request->runs.items[request->runs.count - 1], feed);
+        }
+    }
+    return finish(&records, error);
+}
+
+bool reply_decode(Arena *arena, Bytes message, Reply *reply, Error *error) {
+    Records records = {arena, message};
+    *reply = (Reply){0};
+    while (next_record(&records)) {
+        Run *run = reply->runs.count ? &reply->runs.items[reply->runs.count - 1] : NULL;
+        switch (records.tag) {
+        case TAG_STATUS:
+            if (records.number > STATUS_ERROR)
+                return FAIL(error, "unknown status %" PRIu64, records.number);
+            *(run ? &run->status : &reply->status) = (Status)records.number;
+            break;
+        case TAG_MESSAGE: *(run ? &run->message : &reply->message) = text_of(&records); break;
+        case TAG_FIRED: LIST_PUSH(arena, reply->fired, text_of(&records)); break;
+        case TAG_RUNTIME_NANOSECONDS: reply->runtime_seconds = 1e-9 * (double)records.number; break;
+        case TAG_WORKER_NANOSECONDS: reply->worker_seconds = 1e-9 * (double)records.number; break;
+        case TAG_MODEL: reply->optimized = records.payload; break;
+        case TAG_RUN: LIST_PUSH(arena, reply->runs, (Run){0}); break;
+        default: break;
+        }
+        if (holds_value(&records) && run) {
+            Value output;
+            if (!take_value(&records, &output, error))
+                return false;
+            LIST_PUSH(arena, run->outputs, output);
+        }
+    }
+    return finish(&records, error);
+}

@@ -1,0 +1,25 @@
+// The messages between the harness and a worker, as docs/backends.md describes them.
+#pragma once
+
+#include "backends/engine.h"
+
+enum { PROTOCOL_VERSION = 1, FRAME_HEADER_SIZE = 8 };
+
+// What a worker says when it is ready, or when it cannot be.
+typedef struct {
+    Capabilities capabilities;
+    const char *failure;
+    int pid;        // of the process that serves
+    int end_status; // if not zero: the last one died with this status, and this one replaces it
+} Greeting;
+
+// These give whole frames.
+Bytes greeting_encode(Arena *arena, const Greeting *greeting);
+Bytes request_encode(Arena *arena, const Request *request);
+Bytes reply_encode(Arena *arena, const Reply *reply);
+
+// These take a frame without its header.
+bool message_is_greeting(Bytes message);
+MUST_CHECK bool greeting_decode(Arena *arena, Bytes message, Greeting *greeting, Error *error);
+MUST_CHECK bool request_decode(Arena *arena, Bytes message, Request *request, Error *error);
+MUST_CHECK bool reply_decode(Arena *arena, Bytes message, Reply *reply, Error *error);

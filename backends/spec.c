@@ -1,0 +1,66 @@
+#include "backends/spec.h"
+
+#include "support/checked.h"
+#include "support/text.h"
+
+#include <string.h>
+
+static const Engine *const ENGINES[] = {&REFERENCE_ENGINE, &ONNXRUNTIME_ENGINE};
+static const char *const LEVEL_NAMES[LEVEL_COUNT] = {"none", "basic", "extended", "all"};
+static const char COMMON_KEYS[] = "opt profile timeout memory";
+
+const char *level_name(Level level) { return LEVEL_NAMES[level]; }
+
+bool level_parse(Arena *arena, const char *name, Level *level, Error *error) {
+    for (*level = LEVEL_NONE; *level < LEVEL_COUNT; ++*level)
+        if (string_equal(name, LEVEL_NAMES[*level]))
+            return true;
+    return fail_unknown(error, "level", name, (Names){(const char **)LEVEL_NAMES, LEVEL_COUNT});
+}
+
+const char *options_find(Options options, const char *key) {
+    FOR_EACH (option, options)
+        if (string_equal(option->key, key))
+            return option->value;
+    return NULL;
+}
+
+static bool find_engine(Arena *arena, Spec *spec, Error *error) {
+    Names known = {0};
+    for (size_t i = 0; i < COUNT_OF(ENGINES); i++) {
+        LIST_PUSH(arena, known, ENGINES[i]->name);
+        if (string_equal(spec->name, ENGINES[i]->name))
+            spec->engine = ENGINES[i];
+    }
+    LIST_PUSH(arena, known, "worker");
+    return names_contain(known, spec->name) || fail_unknown(error, "backend", spec->name, known);
+}
+
+static bool parse_options(Arena *arena, const char *text, Spec *spec, Error *error) {
+    Names keys = names_split(
+        arena,
+        arena_format(arena, "%s %s", spec->engine ? spec->engine->option_keys : "", COMMON_KEYS),
+        " ");
+    Names parts = names_split(arena, text, ",");
+    FOR_EACH (part, parts) {
+        const char *equals = strchr(*part, '=');
+        if (!equals || equals == *part || !equals[1])
+            return FAIL(error, "'%s' is not of the form key=value", *part);
+        Property option = {arena_copy(arena, *part, (size_t)(equals - *part)), equals + 1};
+        if (spec->engine && !names_contain(keys, option.key))
+            return fail_unknown(error, "option", option.key, keys);
+        if (options_find(spec->options, option.key))
+            return FAIL(error, "option '%s' is given twice", option.key);
+        LIST_PUSH(arena, spec->options, option);
+    }
+    return spec->engine || options_find(spec->options, "command") ||
+           FAIL(error, "it needs command=PROGRAM");
+}
+
+bool spec_parse(Arena *arena, const char *text, Spec *spec, Error *error) {
+    size_t length = strcspn(text, ":");
+    *spec = (Spec){arena_string(arena, text), arena_copy(arena, text, length)};
+    return find_engine(arena, spec, error) &&
+           (parse_options(arena, text[length] ? text + length + 1 : "", spec, error) ||
+            FAIL_IN(error, "backend '%s'", text));
+}

@@ -1,0 +1,16 @@
+// A backend as the user names it: "ort:version=1.25.1,opt=all".
+#pragma once
+
+#include "backends/engine.h"
+
+typedef struct {
+    const char *text, *name;
+    const Engine *engine; // NULL for `worker`, which is a program of the user's
+    Options options;
+} Spec;
+
+extern const Engine REFERENCE_ENGINE, ONNXRUNTIME_ENGINE;
+
+MUST_CHECK bool spec_parse(Arena *arena, const char *text, Spec *spec, Error *error);
+MUST_CHECK bool level_parse(Arena *arena, const char *name, Level *level, Error *error);
+const char *level_name(Level level);

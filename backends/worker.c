@@ -1,0 +1,126 @@
+#include "backends/worker.h"
+
+#include "backends/protocol.h"
+#include "model/onnx_file.h"
+#include "support/clock.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    const Engine *engine;
+    void *state;
+    int input, output;
+    volatile bool *between_frames; // shared with the process that forks the servers
+} Worker;
+
+static bool read_all(int input, void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = read(input, (char *)data + done, size - done);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return false;
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+static bool write_all(int output, Bytes bytes) {
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t sent = write(output, bytes.data + done, bytes.size - done);
+        if (sent < 0 && errno != EINTR)
+            return false;
+        done += sent > 0 ? (size_t)sent : 0;
+    }
+    return true;
+}
+
+static bool serve_one(const Worker *worker, Arena *arena, double *reported_seconds) {
+    uint64_t size = 0;
+    if (!read_all(worker->input, &size, sizeof size))
+        return false;
+    uint8_t *message = arena_try_allocate(arena, size, 1);
+    if (!message || !read_all(worker->input, message, size))
+        return false;
+    *worker->between_frames = true;
+    Request request;
+    Error error;
+    if (!request_decode(arena, (Bytes){message, size}, &request, &error)) {
+        fprintf(stderr, "bad request: %s\n", error.message);
+        return false;
+    }
+    Reply reply = {0};
+    double start = cpu_seconds();
+    worker->engine->serve(worker->state, arena, &request, &reply);
+    double end = cpu_seconds();
+    reply.runtime_seconds = end - start;
+    reply.worker_seconds = end - *reported_seconds;
+    *reported_seconds = end;
+    Bytes frame = reply_encode(arena, &reply);
+    *worker->between_frames = false;
+    return write_all(worker->output, frame);
+}
+
+// `start_seconds` is CPU time that was spent before the fork, and has not been reported.
+static void serve(const Worker *worker, Greeting greeting, double start_seconds) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    Arena *arena = arena_create(MAX_CASE_BYTES);
+    double reported_seconds = -start_seconds;
+    greeting.pid = getpid();
+    bool open = write_all(worker->output, greeting_encode(arena, &greeting));
+    while (open) {
+        arena_reset(arena);
+        open = serve_one(worker, arena, &reported_seconds);
+    }
+    arena_destroy(arena);
+}
+
+// A runtime takes far longer to start than to run a case, so each crash is followed by a fork of
+// this process, in which it has started already.
+static int keep_serving(const Worker *worker, Greeting greeting) {
+    for (;;) {
+        *worker->between_frames = false;
+        double start_seconds = greeting.end_status ? 0 : cpu_seconds();
+        pid_t server = fork();
+        if (server == 0) {
+            serve(worker, greeting, start_seconds);
+            _exit(EXIT_SUCCESS);
+        }
+        int status = 0;
+        if (server < 0 || waitpid(server, &status, 0) < 0)
+            return EXIT_FAILURE;
+        if (status == 0 || !*worker->between_frames) {
+            if (WIFSIGNALED(status))
+                raise(WTERMSIG(status));
+            return WEXITSTATUS(status);
+        }
+        greeting = (Greeting){.end_status = status};
+    }
+}
+
+int worker_main(const Engine *engine, Options options) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    // Whatever a runtime prints must stay out of the protocol.
+    Worker worker = {engine, .input = STDIN_FILENO, .output = dup(STDOUT_FILENO)};
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    worker.between_frames =
+        mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    Arena *arena = arena_create(UNLIMITED);
+    Greeting greeting = {{.name = engine->name, .version = HARNESS_VERSION, .types = REAL_TYPES}};
+    Error error = {"out of memory"};
+    int status = EXIT_FAILURE;
+    if (worker.between_frames != MAP_FAILED &&
+        engine->open(arena, options, &worker.state, &greeting.capabilities, &error))
+        status = keep_serving(&worker, greeting);
+    else
+        write_all(worker.output, greeting_encode(arena, &(Greeting){.failure = error.message}));
+    arena_destroy(arena);
+    return status;
+}

@@ -1,0 +1,29 @@
+// A backend under test: its worker, the levels to test it at, and the profile to judge it by.
+#pragma once
+
+#include "backends/backend.h"
+#include "oracle/profile.h"
+
+typedef struct {
+    Spec spec;
+    Backend *backend;
+    const Capabilities *capabilities;
+    const Profile *profile;
+    Level levels[2]; // lowest first
+    size_t level_count;
+} Target;
+
+typedef LIST(Target) Targets;
+
+typedef struct {
+    Names specs;         // none means the built-in engines, and onnxruntime if one is found
+    const char *profile; // for backends that name none
+    Limits limits;
+} TargetChoice;
+
+MUST_CHECK bool targets_open(Arena *arena, const TargetChoice *choice, Targets *targets,
+                             Error *error);
+void targets_close(Targets *targets);
+
+// "ort 1.25.1"
+const char *target_label(Arena *arena, const Target *target);

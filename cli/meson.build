@@ -1,0 +1,1 @@
+harness_sources = files('command.c', 'conform.c', 'fetch.c', 'main.c', 'terminal.c')

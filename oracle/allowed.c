@@ -1,0 +1,107 @@
+#include "oracle/allowed.h"
+
+#include "oracle/rounding.h"
+
+Cell allowed_get_concrete(const Allowed *tensor, size_t index) {
+    if (tensor->type == TYPE_STRING)
+        return cell_text(&tensor_texts(tensor->concrete)[index]);
+    Number value = tensor_get(tensor->concrete, index);
+    Cell cell = cell_exact(tensor->type == TYPE_BOOL ? value != 0 : value);
+    cell.signed_zero = true;
+    return fabsl(value) < tensor->math->least_normal ? cell_flush(tensor->math, cell) : cell;
+}
+
+void allowed_put(Allowed *tensor, size_t index, Cell cell) {
+    ElementType type = tensor->type;
+    if (type != TYPE_STRING) {
+        cell.nominal = round_to_type(type, cell.nominal);
+        if (!tensor->math->integer && !cell.open && cell_has_numbers(cell)) {
+            Number low = round_to_type(type, cell.low), high = round_to_type(type, cell.high);
+            cell.low = LESSER(cell.low, low);
+            cell.high = GREATER(cell.high, high);
+        }
+    }
+    tensor->cells[index] = cell;
+}
+
+Allowed *allowed_from_value(Arena *arena, const Profile *profile, const Value *value,
+                            const ValueType *declared) {
+    Allowed *allowed = NEW(arena, Allowed);
+    allowed->kind = value->kind;
+    for (const ValueType *type = declared; type; type = type->item)
+        allowed->type = type->element;
+    if (value->kind == VALUE_TENSOR) {
+        allowed->concrete = value->tensor;
+        allowed->type = value->tensor->type;
+        allowed->shape = value->tensor->shape;
+        allowed->count = value->tensor->count;
+    }
+    FOR_EACH (item, value->items) {
+        const Allowed *inner =
+            allowed_from_value(arena, profile, item, declared ? declared->item : NULL);
+        LIST_PUSH(arena, allowed->items, inner);
+        allowed->type = inner->type;
+    }
+    allowed->math = &profile->arithmetic[allowed->type];
+    if (type_set_has(COMPLEX_TYPES, allowed->type))
+        allowed->kind = VALUE_OTHER;
+    return allowed;
+}
+
+Value allowed_nominal(Arena *arena, const Allowed *allowed) {
+    Value value = {allowed->kind};
+    FOR_EACH (item, allowed->items)
+        LIST_PUSH(arena, value.items, allowed_nominal(arena, *item));
+    if (allowed->kind != VALUE_TENSOR)
+        return value;
+    Tensor tensor = {allowed->type, STORED_RAW, allowed->shape, allowed->count};
+    tensor.data = allowed->cells ? arena_allocate(arena, tensor.count, type_size(tensor.type))
+                                 : allowed->concrete->data;
+    for (size_t i = 0; allowed->cells && i < tensor.count; i++) {
+        if (tensor.type == TYPE_STRING)
+            tensor_texts(&tensor)[i] =
+                allowed->cells[i].is_text ? *allowed->cells[i].text : bytes_of_string("");
+        else
+            tensor_set(&tensor, i, allowed->cells[i].nominal);
+    }
+    value.tensor = CLONE(arena, &tensor);
+    return value;
+}
+
+ValueType *allowed_type(Arena *arena, const Allowed *allowed) {
+    if (allowed->kind == VALUE_TENSOR) {
+        ValueType *type = type_of_tensor(arena, allowed->type, &allowed->shape);
+        for (int axis = 0; allowed->doubt && axis < type->shape.rank; axis++)
+            type->shape.dims[axis] = UNKNOWN_DIM;
+        return type;
+    }
+    ValueType *type = NEW(arena, ValueType);
+    type->kind = allowed->kind;
+    bool holds_value = allowed->kind == VALUE_OPTIONAL && allowed->items.count;
+    type->item = holds_value ? allowed_type(arena, allowed->items.items[0])
+                             : type_of_tensor(arena, allowed->type, NULL);
+    return type;
+}
+
+Tightness allowed_tightness(const Allowed *allowed) {
+    Tightness total = {allowed->count, allowed->cells ? 0 : allowed->count};
+    for (size_t i = 0; allowed->cells && i < allowed->count; i++) {
+        total.tight += cell_is_tight(allowed->type, allowed->cells[i]);
+        total.open += allowed->cells[i].open;
+    }
+    FOR_EACH (item, allowed->items) {
+        Tightness part = allowed_tightness(*item);
+        total = (Tightness){total.elements + part.elements, total.tight + part.tight,
+                            total.open + part.open};
+    }
+    return allowed->doubt ? (Tightness){total.elements, 0, total.elements} : total;
+}
+
+const Rule *allowed_open_rule(const Allowed *allowed) {
+    const Rule *rule = allowed->doubt;
+    for (size_t i = 0; !rule && allowed->cells && i < allowed->count; i++)
+        rule = allowed->cells[i].open ? allowed->cells[i].rule : NULL;
+    for (size_t i = 0; !rule && i < allowed->items.count; i++)
+        rule = allowed_open_rule(allowed->items.items[i]);
+    return rule;
+}

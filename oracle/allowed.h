@@ -1,0 +1,45 @@
+// A value as the oracle knows it: a tensor of cells, or a sequence or optional of such values.
+#pragma once
+
+#include "model/graph.h"
+#include "oracle/cell.h"
+
+typedef struct Allowed {
+    ValueKind kind;   // VALUE_OTHER if the oracle could not compute it
+    ElementType type; // of a sequence or optional: that of its tensors
+    const Arithmetic *math;
+    Shape shape;
+    size_t count;
+    Cell *cells; // NULL while `concrete` holds the elements, which is far smaller
+    const Tensor *concrete;
+    LIST(const struct Allowed *) items;
+    const Rule *doubt;     // set if even the shape is open; all else is then only nominal
+    bool zero_sign_counts; // the operator defines the sign of a zero, so it is judged
+} Allowed;
+
+Cell allowed_get_concrete(const Allowed *tensor, size_t index);
+
+static inline Cell allowed_get(const Allowed *tensor, size_t index) {
+    return tensor->cells ? tensor->cells[index] : allowed_get_concrete(tensor, index);
+}
+
+// Stores a computed cell: rounds its nominal value to the type, and allows each end to be rounded.
+// A cell that is only moved is assigned to `cells` instead.
+void allowed_put(Allowed *tensor, size_t index, Cell cell);
+
+// `declared` gives the element type of an empty sequence or optional, and may be NULL.
+Allowed *allowed_from_value(Arena *arena, const Profile *profile, const Value *value,
+                            const ValueType *declared);
+Value allowed_nominal(Arena *arena, const Allowed *allowed);
+
+// What a graph would declare for this value. Dimensions in doubt are left unknown.
+ValueType *allowed_type(Arena *arena, const Allowed *allowed);
+
+typedef struct {
+    size_t elements, tight, open;
+} Tightness;
+
+Tightness allowed_tightness(const Allowed *allowed);
+
+// The rule behind the first open element or shape, or NULL.
+const Rule *allowed_open_rule(const Allowed *allowed);

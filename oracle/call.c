@@ -1,0 +1,203 @@
+#include "oracle/call.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void call_record_failure(Call *call, NodeStatus status, const char *reason) {
+    Evaluation *evaluation = call->evaluation;
+    const Node *node = call->node;
+    call->status = status;
+    if (evaluation->status != NODE_DONE)
+        return;
+    evaluation->status = status;
+    error_set(&evaluation->problem, "%s%s%s (output '%s'): %s", node->domain ? node->domain : "",
+              node->domain ? "." : "", node->op, node_output(node, 0), reason);
+}
+
+void call_invalid(Call *call, const char *format, ...) {
+    Error reason;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason.message, sizeof reason.message, format, arguments);
+    va_end(arguments);
+    call_record_failure(call, NODE_INVALID, reason.message);
+    _longjmp(call->escape, 1);
+}
+
+void call_beyond(Call *call, const char *format, ...) {
+    Error reason;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason.message, sizeof reason.message, format, arguments);
+    va_end(arguments);
+    call_record_failure(call, NODE_BEYOND, reason.message);
+    _longjmp(call->escape, 1);
+}
+
+void call_excuse(Call *call, const Rule *rule) {
+    if (!call->evaluation->excuse)
+        call->evaluation->excuse = rule;
+}
+
+void call_doubt(Call *call, const Rule *rule) {
+    if (!call->doubt)
+        call->doubt = rule;
+    call_excuse(call, rule);
+}
+
+void call_spend(Call *call, Number steps) {
+    if (!(steps <= (Number)call->evaluation->work_left))
+        call_beyond(call, "it is more work than the oracle does for one case");
+    call->evaluation->work_left -= (size_t)steps;
+}
+
+void *call_allocate(Call *call, size_t count, size_t size) {
+    void *memory = arena_try_allocate(call->arena, count, size);
+    if (!memory)
+        call_beyond(call, "it needs more memory than the oracle uses for one case");
+    return memory;
+}
+
+const Allowed *call_named_input(const Call *call, const char *name) {
+    int index = schema_input_index(call->node->schema, name);
+    return index < 0 ? NULL : call_input(call, (size_t)index);
+}
+
+static Number steering_value(Call *call, const Allowed *tensor, size_t index) {
+    Cell cell = allowed_get(tensor, index);
+    if (cell.open || cell.low < cell.high || (cell.nan && cell_has_numbers(cell)))
+        call_doubt(call, cell.open ? cell.rule : &RULE_ROUNDING);
+    return cell.nominal;
+}
+
+Integers call_integers(Call *call, const Allowed *tensor) {
+    int64_t *integers = SCRATCH(call, int64_t, tensor->count);
+    for (size_t i = 0; i < tensor->count; i++) {
+        Number value = steering_value(call, tensor, i);
+        REQUIRE(call, value >= INT64_MIN && value <= INT64_MAX, "%Lg is not a 64-bit integer",
+                value);
+        integers[i] = (int64_t)value;
+    }
+    return (Integers){integers, tensor->count};
+}
+
+Number call_scalar(Call *call, const Allowed *tensor) {
+    REQUIRE(call, tensor->count == 1, "an input has %zu elements where one is needed",
+            tensor->count);
+    return steering_value(call, tensor, 0);
+}
+
+bool call_integers_named(Call *call, const char *name, Integers *integers) {
+    const Allowed *input = call_named_input(call, name);
+    *integers = input ? call_integers(call, input) : node_ints(call->node, name);
+    return input || node_attribute(call->node, name);
+}
+
+static TypeSet output_types(const Call *call, size_t index) {
+    const Schema *schema = call->node->schema;
+    const TypeConstraint *constraint =
+        &schema->constraints[schema_output(schema, index)->constraint];
+    return constraint->tensors | constraint->sequences;
+}
+
+ElementType call_type_attribute(Call *call, const char *name, size_t output) {
+    int64_t code = node_int(call->node, name);
+    REQUIRE(call,
+            type_is_valid(code) && type_set_has(output_types(call, output), (ElementType)code),
+            "attribute '%s' names no type that the output can have", name);
+    return (ElementType)code;
+}
+
+ElementType call_output_type(const Call *call, size_t index) {
+    ElementType bound = call->types[schema_output(call->node->schema, index)->constraint];
+    return bound ? bound : (ElementType)__builtin_ctz(output_types(call, index));
+}
+
+static Allowed *describe(Call *call, ElementType type, const Shape *shape) {
+    Allowed *tensor = NEW(call->arena, Allowed);
+    *tensor = (Allowed){VALUE_TENSOR, type, call_math(call, type), *shape};
+    REQUIRE(call, shape_checked_count(shape, &tensor->count),
+            "a dimension is negative or too large");
+    if (type_set_has(COMPLEX_TYPES, type))
+        call_beyond(call, "the oracle has no complex numbers");
+    return tensor;
+}
+
+Allowed *call_tensor(Call *call, ElementType type, const Shape *shape) {
+    static const Bytes EMPTY = {(const uint8_t *)"", 0};
+    Allowed *tensor = describe(call, type, shape);
+    call_spend(call, tensor->count);
+    tensor->cells = SCRATCH(call, Cell, tensor->count);
+    for (size_t i = 0; type == TYPE_STRING && i < tensor->count; i++)
+        tensor->cells[i] = cell_text(&EMPTY);
+    return tensor;
+}
+
+void call_set_output(Call *call, size_t index, const Allowed *value) {
+    if (index < call->output_count)
+        call->outputs[index] = value;
+}
+
+Allowed *call_output(Call *call, size_t index, ElementType type, const Shape *shape) {
+    Allowed *tensor = call_tensor(call, type, shape);
+    call_set_output(call, index, tensor);
+    return tensor;
+}
+
+Allowed *call_reshaped(Call *call, const Allowed *tensor, const Shape *shape) {
+    Allowed *view = describe(call, tensor->type, shape);
+    REQUIRE(call, view->count == tensor->count, "%zu elements cannot take a shape of %zu",
+            tensor->count, view->count);
+    view->cells = tensor->cells;
+    view->concrete = tensor->concrete;
+    return view;
+}
+
+Allowed *call_gathered(Call *call, const Allowed *source, const Shape *shape,
+                       const size_t *offsets) {
+    if (source->cells) {
+        Allowed *gathered = call_tensor(call, source->type, shape);
+        for (size_t i = 0; i < gathered->count; i++)
+            gathered->cells[i] = source->cells[offsets[i]];
+        return gathered;
+    }
+    Allowed *gathered = describe(call, source->type, shape);
+    size_t size = type_size(source->type);
+    call_spend(call, gathered->count);
+    Tensor tensor = {source->type, STORED_RAW, *shape, gathered->count,
+                     call_allocate(call, gathered->count, size)};
+    for (size_t i = 0; i < tensor.count; i++)
+        memcpy((char *)tensor.data + i * size,
+               (const char *)source->concrete->data + offsets[i] * size, size);
+    gathered->concrete = CLONE(call->arena, &tensor);
+    return gathered;
+}
+
+const Cell *call_cells(Call *call, const Allowed *tensor) {
+    if (tensor->cells)
+        return tensor->cells;
+    Cell *cells = SCRATCH(call, Cell, tensor->count);
+    for (size_t i = 0; i < tensor->count; i++)
+        cells[i] = allowed_get_concrete(tensor, i);
+    return cells;
+}
+
+const Allowed **call_graph(Call *call, const Graph *graph, const Allowed *const *inputs,
+                           size_t input_count) {
+    REQUIRE(call, input_count == graph->inputs.count, "its subgraph takes %zu inputs, not %zu",
+            graph->inputs.count, input_count);
+    Scope scope = {{.arena = call->arena}, call->scope, call->scope->function, call->scope->caller};
+    for (size_t i = 0; i < input_count; i++)
+        name_map_set(&scope.values, graph->inputs.items[i].name, inputs[i]);
+    evaluate_graph(call->evaluation, &scope, graph);
+    const Allowed **outputs = SCRATCH(call, const Allowed *, graph->outputs.count);
+    for (size_t i = 0; i < graph->outputs.count; i++) {
+        outputs[i] = scope_find(&scope, graph->outputs.items[i].name);
+        if (!outputs[i] || outputs[i]->kind == VALUE_OTHER)
+            call_beyond(call, "an output of its subgraph is unknown");
+        if (outputs[i]->doubt)
+            call_doubt(call, outputs[i]->doubt);
+    }
+    return outputs;
+}

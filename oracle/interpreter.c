@@ -1,0 +1,233 @@
+#include "oracle/interpreter.h"
+
+#include "oracle/call.h"
+
+#include <pthread.h>
+
+enum { DEEPEST_CALL = 64 };
+
+// The build lists the families; see oracle/meson.build.
+#define FAMILY(name) extern const Operator name##_OPERATORS[];
+#include "oracle/families.h"
+#undef FAMILY
+
+static const Operator *operators[MAX_OPERATORS];
+
+static void index_operators(void) {
+#define FAMILY(name) name##_OPERATORS,
+    static const Operator *const FAMILIES[] = {
+#include "oracle/families.h"
+    };
+    for (size_t i = 0; i < COUNT_OF(FAMILIES); i++)
+        for (const Operator *row = FAMILIES[i]; row->op; row++)
+            operators[schema_find(row->op, NEWEST_OPSET)->op_index] = row;
+}
+
+static const Operator *operator_for(const Schema *schema) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_operators);
+    return schema ? operators[schema->op_index] : NULL;
+}
+
+bool oracle_has_operator(const char *op) { return operator_for(schema_find(op, NEWEST_OPSET)); }
+
+static const Allowed UNKNOWN = {VALUE_OTHER};
+
+const Allowed *scope_find(const Scope *scope, const char *name) {
+    for (; scope && *name; scope = scope->outer) {
+        const Allowed *value = name_map_get(&scope->values, name);
+        if (value)
+            return value;
+    }
+    return NULL;
+}
+
+static TypeSet admitted_types(const TypeConstraint *constraint, const Allowed *value) {
+    if (value->kind != VALUE_OPTIONAL)
+        return value->kind == VALUE_TENSOR ? constraint->tensors : constraint->sequences;
+    return constraint->optional_tensors | constraint->optional_sequences;
+}
+
+static void bind_types(Call *call) {
+    const Schema *schema = call->node->schema;
+    for (size_t i = 0; i < call->input_count; i++) {
+        const Allowed *input = call->inputs[i];
+        const Parameter *parameter = schema_input(schema, i);
+        REQUIRE(call, input || parameter->arity == ARITY_OPTIONAL, "input '%s' is missing",
+                parameter->name);
+        if (!input)
+            continue;
+        REQUIRE(call,
+                type_set_has(admitted_types(&schema->constraints[parameter->constraint], input),
+                             input->type),
+                "input '%s' cannot be %s%s", parameter->name,
+                input->kind == VALUE_TENSOR ? "" : "a container of ", type_name(input->type));
+        ElementType *bound = &call->types[parameter->constraint];
+        REQUIRE(call, !*bound || *bound == input->type || !parameter->homogeneous,
+                "input '%s' is %s, where %s is needed", parameter->name, type_name(input->type),
+                type_name(*bound));
+        *bound = input->type;
+    }
+}
+
+static void call_function(Call *call, const Function *function) {
+    Scope scope = {{.arena = call->arena}, .function = function, .caller = call->node};
+    const Graph *body = &function->body;
+    REQUIRE(call,
+            call->input_count <= body->inputs.count && call->output_count <= body->outputs.count,
+            "too many inputs or outputs");
+    for (size_t i = 0; i < call->input_count; i++)
+        name_map_set(&scope.values, body->inputs.items[i].name, call->inputs[i]);
+    evaluate_graph(call->evaluation, &scope, body);
+    for (size_t i = 0; i < call->output_count; i++)
+        call->outputs[i] = scope_find(&scope, body->outputs.items[i].name);
+}
+
+static void dispatch(Call *call) {
+    const Node *node = call->node;
+    const Model *model = call->evaluation->model;
+    const Function *function = model ? model_function(model, node) : NULL;
+    if (call->evaluation->depth > DEEPEST_CALL)
+        call_beyond(call, "functions and subgraphs nest more than %d deep", DEEPEST_CALL);
+    call_spend(call, 1);
+    if (function) {
+        call_function(call, function);
+        return;
+    }
+    call->row = operator_for(node->schema);
+    if (!call->row)
+        call_beyond(call, "the oracle does not have this operator");
+    // Before opset 7 many operators broadcast by attributes, which the kernels do not read.
+    if (node->schema != schema_find(node->op, GREATER(node->schema->version, OLDEST_OPSET)))
+        call_beyond(call, "version %d is older than opset %d", node->schema->version, OLDEST_OPSET);
+    Error error;
+    REQUIRE(call, schema_check_node(node, &error), "%s", error.message);
+    call->version = node->schema->version;
+    bind_types(call);
+    call->row->kernel(call);
+}
+
+static NodeStatus run_call(Call *call) {
+    // A kernel that cannot go on jumps back to here. It owns nothing outside the arena.
+    if (_setjmp(call->escape))
+        return call->status;
+    dispatch(call);
+    return NODE_DONE;
+}
+
+// Gives the attributes that refer to a function's caller their values.
+static const Node *resolve_references(Arena *arena, const Scope *scope, const Node *node) {
+    if (!scope->function)
+        return node;
+    Node *resolved = CLONE(arena, node);
+    resolved->attributes = (Attributes){0};
+    FOR_EACH (attribute, node->attributes) {
+        const Attribute *source = attribute;
+        if (attribute->reference) {
+            source = attributes_find(scope->caller->attributes, attribute->reference);
+            source =
+                source ? source : attributes_find(scope->function->defaults, attribute->reference);
+        }
+        if (source) {
+            Attribute renamed = *source;
+            renamed.name = attribute->name;
+            LIST_PUSH(arena, resolved->attributes, renamed);
+        }
+    }
+    return resolved;
+}
+
+static void note_rule(Evaluation *evaluation, const Rule *rule) {
+    if (rule->permits_error && !evaluation->excuse)
+        evaluation->excuse = rule;
+    evaluation->random |= rule->random;
+}
+
+static const Allowed *finish_output(Call *call, const Allowed *output) {
+    for (size_t i = 0; output->cells && i < output->count; i++)
+        if (output->cells[i].open)
+            note_rule(call->evaluation, output->cells[i].rule);
+    if (!call->doubt || output->doubt)
+        return output;
+    Allowed *doubted = CLONE(call->arena, output);
+    doubted->doubt = call->doubt;
+    return doubted;
+}
+
+NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node) {
+    Arena *arena = evaluation->arena;
+    Call call = {evaluation,
+                 arena,
+                 scope,
+                 resolve_references(arena, scope, node),
+                 .input_count = node->inputs.count,
+                 .output_count = node->outputs.count,
+                 .inputs = NEW_ARRAY(arena, const Allowed *, node->inputs.count),
+                 .outputs = NEW_ARRAY(arena, const Allowed *, node->outputs.count)};
+    NodeStatus status = NODE_DONE;
+    for (size_t i = 0; i < call.input_count; i++) {
+        const Allowed *input = call.inputs[i] = scope_find(scope, node->inputs.items[i]);
+        if (input && input->kind == VALUE_OTHER)
+            status = NODE_BEYOND;
+        else if (input && input->doubt)
+            call_doubt(&call, input->doubt);
+    }
+    int depth = evaluation->depth++;
+    if (status == NODE_DONE)
+        status = run_call(&call);
+    else
+        call_record_failure(&call, status, "the oracle does not have the type of an input");
+    evaluation->depth = depth;
+    for (size_t i = 0; i < call.output_count; i++) {
+        if (!*node->outputs.items[i])
+            continue;
+        if (status == NODE_DONE && !call.outputs[i]) {
+            status = NODE_INVALID;
+            call_record_failure(&call, status, "with these attributes it has fewer outputs");
+        }
+        name_map_set(&scope->values, node->outputs.items[i],
+                     status == NODE_DONE ? finish_output(&call, call.outputs[i]) : &UNKNOWN);
+    }
+    return status;
+}
+
+void evaluate_graph(Evaluation *evaluation, Scope *scope, const Graph *graph) {
+    FOR_EACH (initializer, graph->initializers)
+        if (!name_map_get(&scope->values, initializer->name))
+            name_map_set(&scope->values, initializer->name,
+                         allowed_from_value(evaluation->arena, evaluation->profile,
+                                            &(Value){.tensor = initializer->tensor}, NULL));
+    FOR_EACH (node, graph->nodes)
+        evaluate_node(evaluation, scope, node);
+}
+
+Evaluation *evaluation_create(Arena *arena, const Profile *profile, const Model *model) {
+    Evaluation *evaluation = NEW(arena, Evaluation);
+    *evaluation = (Evaluation){arena, profile, model, DEFAULT_WORK, .scope.values.arena = arena};
+    return evaluation;
+}
+
+void evaluation_run(Evaluation *evaluation, Feeds feeds) {
+    const Graph *graph = &evaluation->model->graph;
+    FOR_EACH (feed, feeds) {
+        const ValueInfo *input = value_infos_find(graph->inputs, feed->name);
+        name_map_set(&evaluation->scope.values, feed->name,
+                     allowed_from_value(evaluation->arena, evaluation->profile, &feed->value,
+                                        input ? input->type : NULL));
+    }
+    evaluate_graph(evaluation, &evaluation->scope, graph);
+    FOR_EACH (output, graph->outputs)
+        LIST_PUSH(evaluation->arena, evaluation->outputs,
+                  evaluation_value(evaluation, output->name));
+}
+
+Evaluation *evaluate(Arena *arena, const Profile *profile, const Model *model, Feeds feeds) {
+    Evaluation *evaluation = evaluation_create(arena, profile, model);
+    evaluation_run(evaluation, feeds);
+    return evaluation;
+}
+
+const Allowed *evaluation_value(const Evaluation *evaluation, const char *name) {
+    const Allowed *value = scope_find(&evaluation->scope, name);
+    return value ? value : &UNKNOWN;
+}

@@ -1,0 +1,54 @@
+// The reference interpreter. It gives each value of a graph the set of results that are allowed.
+#pragma once
+
+#include "model/case.h"
+#include "oracle/allowed.h"
+
+// Elementary steps that one evaluation may take, which is about a minute's work.
+#define DEFAULT_WORK ((size_t)4e9)
+
+typedef enum {
+    NODE_DONE,
+    NODE_INVALID, // the specification gives these inputs no result
+    NODE_BEYOND,  // the oracle lacks the operator, or the time or memory for it
+} NodeStatus;
+
+// The names that a graph can see.
+typedef struct Scope {
+    NameMap values;
+    const struct Scope *outer;
+    const Function *function; // in a function's body: that function, and the node that called it
+    const Node *caller;
+} Scope;
+
+typedef struct {
+    Arena *arena;
+    const Profile *profile;
+    const Model *model; // for its functions; may be NULL
+    size_t work_left;
+    int depth;
+    const Rule *excuse; // set if a clean error is an allowed answer
+    bool random;        // two runs may differ
+    NodeStatus status;  // of the first node that failed; its outputs, and all after, are unknown
+    Error problem;
+    Scope scope;
+    LIST(const Allowed *) outputs;
+} Evaluation;
+
+Evaluation *evaluation_create(Arena *arena, const Profile *profile, const Model *model);
+
+// Runs a whole model, whose feeds have been checked.
+Evaluation *evaluate(Arena *arena, const Profile *profile, const Model *model, Feeds feeds);
+void evaluation_run(Evaluation *evaluation, Feeds feeds);
+
+// Any value of the main graph, after a run.
+const Allowed *evaluation_value(const Evaluation *evaluation, const char *name);
+
+// Runs one node on values in the scope, and adds its outputs there.
+NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node);
+
+// Runs a graph in a scope that already holds its inputs.
+void evaluate_graph(Evaluation *evaluation, Scope *scope, const Graph *graph);
+const Allowed *scope_find(const Scope *scope, const char *name);
+
+bool oracle_has_operator(const char *op);

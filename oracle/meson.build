@@ -1,0 +1,40 @@
+oracle_sources = files(
+  'allowed.c',
+  'arithmetic.c',
+  'call.c',
+  'cell.c',
+  'elementwise.c',
+  'functions.c',
+  'indexing.c',
+  'interpreter.c',
+  'judge.c',
+  'profile.c',
+  'rounding.c',
+  'rule.c',
+  'sum.c',
+)
+
+# A family is a file NAME.c that defines the table NAME_OPERATORS.
+families = {}
+foreach group : operator_groups
+  subdir('operators' / group)
+endforeach
+family_list = ''
+foreach group, names : families
+  foreach name : names
+    oracle_sources += files('operators' / group / name + '.c')
+    family_list += 'FAMILY(@0@) '.format(name.to_upper())
+  endforeach
+endforeach
+configure_file(input: family_template, output: 'families.h', configuration: {'LIST': family_list})
+
+profiles = custom_target(
+  input: ['profiles/default.yaml', 'profiles/strict.yaml'],
+  output: 'profiles.c',
+  command: [embed, 'PROFILE_FILES', '@INPUT@'],
+)
+
+oracle = declare_dependency(
+  link_with: static_library('oracle', oracle_sources, profiles, dependencies: [model, threads]),
+  dependencies: [model, threads],
+)

@@ -1,0 +1,2 @@
+families += {'algebra': []}
+oracle_sources += files()

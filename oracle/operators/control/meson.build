@@ -1,0 +1,2 @@
+families += {'control': []}
+oracle_sources += files()

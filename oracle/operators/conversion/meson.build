@@ -1,0 +1,2 @@
+families += {'conversion': []}
+oracle_sources += files()

@@ -1,0 +1,2 @@
+families += {'math': ['basic']}
+oracle_sources += files()

@@ -1,0 +1,2 @@
+families += {'neural': []}
+oracle_sources += files()

@@ -1,0 +1,2 @@
+families += {'tensor': ['creation', 'layout']}
+oracle_sources += files()

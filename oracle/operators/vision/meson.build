@@ -1,0 +1,2 @@
+families += {'vision': []}
+oracle_sources += files()

@@ -1,0 +1,119 @@
+#include "oracle/profile.h"
+
+#include "support/files.h"
+#include "support/text.h"
+#include "support/yaml_tree.h"
+
+#include <math.h>
+
+extern const EmbeddedFile PROFILE_FILES[]; // the default comes first
+
+// In the order of MathFunction.
+static const char FUNCTION_NAMES[] =
+    "sqrt exp log pow sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh erf sigmoid";
+
+typedef struct {
+    double operation_ulps, sum_ulps, float64_factor;
+    bool flush_subnormals, narrow_accumulators;
+    Allowance tolerance, functions[FUNCTION_COUNT]; // the functions' in ULP
+} Settings;
+
+static bool read_real(const Yaml *mapping, const char *key, double least, double *real,
+                      Error *error) {
+    const Yaml *node = yaml_find(mapping, key);
+    return !node || (yaml_expect_text(node, error) &&
+                     (parse_real(node->text, least, 1e6, real, error) || FAIL_AT(node, error)));
+}
+
+static bool read_switch(const Yaml *mapping, const char *key, bool *on, Error *error) {
+    const Yaml *node = yaml_find(mapping, key);
+    return !node || (yaml_expect_text(node, error) &&
+                     (parse_switch(node->text, on, error) || FAIL_AT(node, error)));
+}
+
+static bool read_allowance(Arena *arena, const Yaml *node, const char *relative_key,
+                           Allowance *allowance, Error *error) {
+    return yaml_expect_keys(arena, node, arena_format(arena, "%s absolute", relative_key), error) &&
+           read_real(node, relative_key, 0, &allowance->relative, error) &&
+           read_real(node, "absolute", 0, &allowance->absolute, error);
+}
+
+static bool read_functions(Arena *arena, const Yaml *functions, Settings *settings, Error *error) {
+    if (!yaml_expect_keys(arena, functions, FUNCTION_NAMES, error))
+        return false;
+    Names names = names_split(arena, FUNCTION_NAMES, " ");
+    for (size_t i = 0; i < FUNCTION_COUNT; i++) {
+        const Yaml *node = yaml_find(functions, names.items[i]);
+        if (node && !read_allowance(arena, node, "ulps", &settings->functions[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_settings(Arena *arena, const Yaml *root, Settings *settings, Error *error) {
+    const Yaml *tolerance = yaml_find(root, "tolerance"), *functions = yaml_find(root, "functions");
+    return yaml_expect_keys(arena, root,
+                            "operation_ulps sum_ulps flush_subnormals narrow_accumulators "
+                            "float64_factor tolerance functions",
+                            error) &&
+           read_real(root, "operation_ulps", 0.5, &settings->operation_ulps, error) &&
+           read_real(root, "sum_ulps", 0.5, &settings->sum_ulps, error) &&
+           read_real(root, "float64_factor", 1, &settings->float64_factor, error) &&
+           read_switch(root, "flush_subnormals", &settings->flush_subnormals, error) &&
+           read_switch(root, "narrow_accumulators", &settings->narrow_accumulators, error) &&
+           (!tolerance ||
+            read_allowance(arena, tolerance, "relative", &settings->tolerance, error)) &&
+           (!functions || read_functions(arena, functions, settings, error));
+}
+
+static Arithmetic arithmetic_for(ElementType type, const Settings *settings) {
+    const TypeFacts *facts = type_facts(type);
+    Arithmetic math = {type, !type_is_float(type), .lowest = facts->lowest,
+                       .largest = facts->largest};
+    // A narrow float is computed in its own precision or in float32, and rounded to nearest.
+    bool wide = facts->bits >= 32;
+    double ulp = type == TYPE_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
+    double narrow_unit = wide || math.integer ? 0 : ldexp(1, -facts->precision);
+    // The oracle's own arithmetic rounds too.
+    math.unit = settings->operation_ulps * ulp + narrow_unit + 4 * LDBL_EPSILON;
+    math.sum_unit = settings->sum_ulps * ulp + (settings->narrow_accumulators ? narrow_unit : 0) +
+                    2 * LDBL_EPSILON;
+    if (!math.integer) {
+        math.flushes = settings->flush_subnormals && facts->bits >= 16;
+        math.least_normal = ldexpl(1, facts->least_exponent);
+        math.underflow = ldexpl(math.least_normal, math.flushes ? 0 : 1 - facts->precision);
+    }
+    double factor = type == TYPE_FLOAT64 ? settings->float64_factor : 1;
+    for (size_t i = 0; i < FUNCTION_COUNT; i++) {
+        Allowance in_ulps = settings->functions[i];
+        // The oracle evaluates in double, with a library that is within 2 ULP there.
+        math.functions[i] =
+            (Allowance){in_ulps.relative * ulp * factor + narrow_unit + 2 * DBL_EPSILON,
+                        in_ulps.absolute * ulp * factor};
+    }
+    return math;
+}
+
+bool profile_load(Arena *arena, const char *name, const Profile **profile, Error *error) {
+    const EmbeddedFile *file = PROFILE_FILES;
+    Settings settings = {0};
+    Yaml root;
+    if (!yaml_parse(arena, file->name, file->content, &root, error) ||
+        !read_settings(arena, &root, &settings, error))
+        return false;
+    while (file->name && !string_equal(file->name, arena_format(arena, "%s.yaml", name)))
+        file++;
+    if (!file->name && !path_exists(name))
+        return FAIL(error, "profile '%s' is not 'default', 'strict' or a file", name);
+    bool parsed = file->name ? yaml_parse(arena, file->name, file->content, &root, error)
+                             : yaml_read(arena, name, &root, error);
+    if (!parsed || !read_settings(arena, &root, &settings, error))
+        return false;
+    Profile *loaded = NEW(arena, Profile);
+    loaded->name = arena_string(arena, name);
+    loaded->tolerance = settings.tolerance;
+    for (ElementType type = TYPE_UNDEFINED; type < TYPE_COUNT; type++)
+        loaded->arithmetic[type] = arithmetic_for(type, &settings);
+    *profile = loaded;
+    return true;
+}

@@ -1,0 +1,51 @@
+// An accuracy profile: how much a correct runtime may lose to rounding, for each element type.
+#pragma once
+
+#include "model/element_type.h"
+#include "support/arena.h"
+
+typedef enum {
+    FUNCTION_SQRT,
+    FUNCTION_EXP,
+    FUNCTION_LOG,
+    FUNCTION_POW,
+    FUNCTION_SIN,
+    FUNCTION_COS,
+    FUNCTION_TAN,
+    FUNCTION_ASIN,
+    FUNCTION_ACOS,
+    FUNCTION_ATAN,
+    FUNCTION_SINH,
+    FUNCTION_COSH,
+    FUNCTION_TANH,
+    FUNCTION_ASINH,
+    FUNCTION_ACOSH,
+    FUNCTION_ATANH,
+    FUNCTION_ERF,
+    FUNCTION_SIGMOID,
+    FUNCTION_COUNT
+} MathFunction;
+
+typedef struct {
+    double relative, absolute;
+} Allowance;
+
+// How a runtime may compute in one element type. Bool counts as an integer.
+typedef struct {
+    ElementType type;
+    bool integer, flushes;
+    Number lowest, largest, least_normal;
+    Number unit;      // the relative error of one operation
+    Number sum_unit;  // the same for one step of a sum
+    Number underflow; // the absolute error of one operation whose result is subnormal
+    Allowance functions[FUNCTION_COUNT];
+} Arithmetic;
+
+typedef struct {
+    const char *name;
+    Allowance tolerance;
+    Arithmetic arithmetic[TYPE_COUNT];
+} Profile;
+
+// `name` is "default", "strict", or the path of a YAML file that changes the default's keys.
+MUST_CHECK bool profile_load(Arena *arena, const char *name, const Profile **profile, Error *error);

@@ -1,0 +1,59 @@
+"""Where the programs under test are, and how tests build cases for them."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+ROOT = Path(__file__).parents[1]
+BUILD = Path(os.environ.get("HARNESS_BUILD", ROOT / "build-test")).resolve()
+NODE_TESTS = Path(onnx.__file__).parent / "backend/test/data/node"
+
+
+def f32(*values):
+    return np.array(values, np.float32)
+
+
+def i64(*values):
+    return np.array(values, np.int64)
+
+
+def model_from_text(text, opset=21):
+    """A model from ONNX text. The header may be left out."""
+    header = f'<ir_version: 10, opset_import: ["" : {opset}]>'
+    return onnx.parser.parse_model(text if text.lstrip().startswith("<") else header + text)
+
+
+def model_of_node(op, inputs, opset=21, outputs=1, **attributes):
+    """A model of one node. An input that is None is omitted."""
+    names = ["" if value is None else f"x{i}" for i, value in enumerate(inputs)]
+    declared = [
+        helper.make_tensor_value_info(
+            name, numpy_helper.from_array(np.asarray(value)).data_type, np.shape(value)
+        )
+        for name, value in zip(names, inputs, strict=True)
+        if name
+    ]
+    results = [f"y{i}" for i in range(outputs)]
+    node = helper.make_node(op, names, results, **attributes)
+    returned = [helper.make_empty_tensor_value_info(name) for name in results]
+    graph = helper.make_graph([node], "test", declared, returned)
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=10)
+
+
+def write_case(folder, model, inputs=(), outputs=()):
+    """A case folder. A value is an array, a list of arrays for a sequence, or a message."""
+    data = folder / "test_data_set_0"
+    data.mkdir(parents=True)
+    onnx.save(model, folder / "model.onnx")
+    for role, values in (("input", inputs), ("output", outputs)):
+        for index, value in enumerate(values):
+            message = value
+            if isinstance(value, list):
+                message = numpy_helper.from_list(value)
+            elif not hasattr(value, "SerializeToString"):
+                message = numpy_helper.from_array(np.asarray(value))
+            (data / f"{role}_{index}.pb").write_bytes(message.SerializeToString())
+    return folder

@@ -1,0 +1,1 @@
+# The oracle's arithmetic against MPFR.
