@@ -64,6 +64,7 @@ def schema_row(schema: OpSchema, op_index: int) -> str:
             f"{int(formal.is_homogeneous)}, {list(allowed).index(formal.type_str)}}}"
         )
 
+    constraints = ", ".join(map(constraint, allowed.values()))
     fields = [
         f'"{schema.name}"',
         op_index,
@@ -76,7 +77,7 @@ def schema_row(schema: OpSchema, op_index: int) -> str:
         array("Parameter", map(parameter, schema.inputs)),
         array("Parameter", map(parameter, schema.outputs)),
         array("AttributeSchema", (attribute(a) for _, a in sorted(schema.attributes.items()))),
-        f"(const TypeConstraint[MAX_CONSTRAINTS]){{{', '.join(map(constraint, allowed.values()))}}}",
+        f"(const TypeConstraint[MAX_CONSTRAINTS]){{{constraints}}}",
     ]
     return f"{{{', '.join(map(str, fields))}}},\n"
 
