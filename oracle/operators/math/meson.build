@@ -1,2 +1,2 @@
-families += {'math': ['basic']}
+families += {'math': ['basic', 'bitwise', 'clip', 'logic', 'power']}
 oracle_sources += files()
