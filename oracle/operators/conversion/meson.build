@@ -1,2 +1,2 @@
-families += {'conversion': []}
-oracle_sources += files()
+families += {'conversion': ['cast', 'quantize']}
+oracle_sources += files('number_text.c', 'quantization.c', 'small_float.c')
