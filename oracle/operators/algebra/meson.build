@@ -1,2 +1,2 @@
-families += {'algebra': []}
-oracle_sources += files()
+families += {'algebra': ['matmul', 'reduction', 'softmax']}
+oracle_sources += files('dot.c', 'lanes.c', 'product.c')

@@ -1,0 +1,16 @@
+// The shapes of a product of stacks of matrices, by the rules of numpy.matmul.
+#pragma once
+
+#include "oracle/indexing.h"
+
+// With both operands row-major, element (batch, row, column) of the result is the sum over k of
+//     a[a_starts[batch] + row * depth + k] * b[b_starts[batch] + k * columns + column].
+typedef struct {
+    Shape shape; // of the result, which lacks the rows or columns of an operand that is a vector
+    Shape batch; // the dimensions of the result that come before its matrices
+    size_t batches, rows, depth, columns;
+    const size_t *a_starts, *b_starts;
+} MatMulPlan;
+
+// Checks the shapes, and spends the work of the whole product.
+MatMulPlan call_matmul_plan(Call *call, const Shape *a, const Shape *b);
