@@ -1,2 +1,2 @@
-families += {'neural': []}
-oracle_sources += files()
+families += {'neural': ['normalization']}
+oracle_sources += files('moments.c')

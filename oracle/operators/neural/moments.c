@@ -1,0 +1,77 @@
+#include "oracle/operators/neural/moments.h"
+
+#include "oracle/functions.h"
+#include "oracle/sum.h"
+
+static const Rule EMPTY_STATISTICS = {"empty-statistics", BASIS_UNDEFINED,
+                                      "no elements have no mean and no variance",
+                                      .permits_error = true};
+
+static Cell statistic(const Sum *sum, size_t count) {
+    if (!count)
+        return cell_open(&EMPTY_STATISTICS, NAN);
+    Cell mean = sum_end_mean(sum, count);
+    // The sum is over before its result is used, so no later addend can be fused into it.
+    mean.terms = 0;
+    return mean;
+}
+
+static Cell member(const Precisions *math, const Cell *x, const Groups *groups, size_t group,
+                   size_t index) {
+    Cell cell = cell_recast(math->input, math->inner, x[group_member(groups, group, index)]);
+    cell.terms = 0;
+    return cell;
+}
+
+Cell group_mean_square(const Precisions *math, const Cell *x, const Groups *groups, size_t group) {
+    Sum squares = sum_begin(math->inner);
+    for (size_t i = 0; i < groups->size; i++)
+        sum_add(&squares, cell_square(math->inner, member(math, x, groups, group, i)));
+    return statistic(&squares, groups->size);
+}
+
+Moments group_moments(const Precisions *math, const Cell *x, const Groups *groups, size_t group) {
+    const Arithmetic *inner = math->inner;
+    Sum total = sum_begin(inner), spread = sum_begin(inner);
+    for (size_t i = 0; i < groups->size; i++)
+        sum_add(&total, member(math, x, groups, group, i));
+    Cell mean = statistic(&total, groups->size);
+    for (size_t i = 0; i < groups->size; i++) {
+        Cell distance = cell_subtract(inner, member(math, x, groups, group, i), mean);
+        sum_add(&spread, cell_square(inner, distance));
+    }
+    Cell one_pass =
+        cell_subtract(inner, group_mean_square(math, x, groups, group), cell_square(inner, mean));
+    return (Moments){mean, cell_union(statistic(&spread, groups->size), one_pass)};
+}
+
+Cell inverse_deviation(const Arithmetic *math, Cell variance, Number epsilon) {
+    Cell padded = cell_add(math, variance, cell_constant(math, epsilon));
+    return cell_reciprocal(math, cell_sqrt(math, padded));
+}
+
+// Evaluating x * s + (b - mean * s) on cells would count the width of s twice. The exact values of
+// the two forms are equal, so only this form's own roundings are added.
+static Cell allow_folded_form(const Arithmetic *math, Cell y, Cell x, Cell mean, Cell factor,
+                              Cell bias) {
+    Cell scaled = cell_multiply(math, x, factor), centre = cell_multiply(math, mean, factor);
+    Cell shift = cell_subtract(math, bias, centre), folded = cell_add(math, scaled, shift);
+    if (!cell_is_finite(folded))
+        return cell_union(y, folded);
+    Number size = cell_magnitude(scaled) + cell_magnitude(centre) + cell_magnitude(shift);
+    return size == 0 ? y : cell_widen(y, 0, math->unit * size + 3 * math->underflow);
+}
+
+Cell standardize(const Precisions *math, Cell x, Cell mean, Cell inverse, Cell scale, Cell bias) {
+    const Arithmetic *inner = math->inner, *output = math->output;
+    x = cell_recast(math->input, inner, x);
+    Cell distance = cell_subtract(inner, x, mean);
+    Cell normal = cell_recast(inner, math->input, cell_multiply(inner, distance, inverse));
+    Cell product = cell_multiply(output, cell_recast(math->input, output, normal), scale);
+    // The other orders differ in where they overflow and underflow.
+    Cell factor = cell_multiply(inner, inverse, scale);
+    product = cell_union(product, cell_multiply(inner, distance, factor));
+    product =
+        cell_union(product, cell_multiply(inner, cell_multiply(inner, distance, scale), inverse));
+    return allow_folded_form(inner, cell_add(output, product, bias), x, mean, factor, bias);
+}
