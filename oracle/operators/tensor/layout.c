@@ -1,5 +1,7 @@
 // Operators that keep every element, and change only the shape or the order.
-#include "oracle/indexing.h"
+#include "oracle/operators/tensor/moving.h"
+
+#include <string.h>
 
 static const Rule SQUEEZE_NO_AXES = {"squeeze-empty-axes", BASIS_SILENT,
                                      "an empty list of axes may squeeze nothing or everything"};
@@ -8,8 +10,7 @@ static void run_identity(Call *call) { call_set_output(call, 0, call->inputs[0])
 
 static void run_reshape(Call *call) {
     const Allowed *x = call->inputs[0];
-    REQUIRE(call, call->inputs[1]->shape.rank == 1, "the shape is not a list");
-    Shape shape = call_shape_of(call, call_integers(call, call->inputs[1]));
+    Shape shape = call_shape_of(call, call_list(call, call->inputs[1]));
     int inferred = -1;
     for (int axis = 0; axis < shape.rank; axis++) {
         if (shape.dims[axis] == 0 && !node_int(call->node, "allowzero")) {
@@ -31,8 +32,8 @@ static void run_reshape(Call *call) {
 
 static void run_flatten(Call *call) {
     const Allowed *x = call->inputs[0];
-    int64_t given = node_int(call->node, "axis");
-    int rank = x->shape.rank, axis = given == rank ? rank : call_axis(call, given, rank);
+    int rank = x->shape.rank;
+    int axis = node_int(call->node, "axis") == rank ? rank : call_axis_attribute(call, rank);
     Shape shape =
         SHAPE((int64_t)shape_span(&x->shape, 0, axis), (int64_t)shape_span(&x->shape, axis, rank));
     call_set_output(call, 0, call_reshaped(call, x, &shape));
@@ -47,6 +48,7 @@ static void run_squeeze(Call *call) {
     AxisSet axes = call_integers_named(call, "axes", &listed)
                        ? call_axis_set(call, listed, x->shape.rank)
                        : ones;
+    call_note_negatives(call, listed);
     REQUIRE(call, !(axes & ~ones), "an axis to squeeze is not of length 1");
     if (!axes && ones)
         call_doubt(call, &SQUEEZE_NO_AXES);
@@ -58,6 +60,7 @@ static void run_unsqueeze(Call *call) {
     const Allowed *x = call->inputs[0];
     Integers listed;
     call_integers_named(call, "axes", &listed);
+    call_note_negatives(call, listed);
     Shape shape = x->shape;
     for (size_t i = 0; i < listed.count; i++)
         call_append_dim(call, &shape, 1);
@@ -68,25 +71,73 @@ static void run_unsqueeze(Call *call) {
     call_set_output(call, 0, call_reshaped(call, x, &shape));
 }
 
-static void run_transpose(Call *call) {
-    const Allowed *x = call->inputs[0];
-    int rank = x->shape.rank;
-    Integers order = node_ints(call->node, "perm");
-    REQUIRE(call,
-            !order.count || (order.count == (size_t)rank &&
-                             call_axis_set(call, order, rank) == axis_span(0, rank)),
-            "perm is not a permutation");
-    int64_t strides[MAX_RANK], permuted[MAX_RANK];
-    shape_strides(&x->shape, strides);
-    Shape shape = x->shape;
-    for (int axis = 0; axis < rank; axis++) {
-        int64_t source = order.count ? order.items[axis] : rank - 1 - axis;
-        REQUIRE(call, source >= 0, "perm has a negative entry");
-        shape.dims[axis] = x->shape.dims[source];
-        permuted[axis] = strides[source];
+// Views the input as `view`, puts its axes in `order`, and gives the result `shape`.
+static void permute(Call *call, const Shape *view, const int64_t *order, const Shape *shape) {
+    const Allowed *x = call_reshaped(call, call->inputs[0], view);
+    int64_t strides[MAX_RANK], steps[MAX_RANK];
+    shape_strides(view, strides);
+    Shape permuted = *view;
+    for (int axis = 0; axis < view->rank; axis++) {
+        permuted.dims[axis] = view->dims[order[axis]];
+        steps[axis] = strides[order[axis]];
     }
-    call_set_output(
-        call, 0, call_gathered(call, x, &shape, call_strided_offsets(call, &shape, permuted, 0)));
+    call_set_output(call, 0,
+                    call_gathered(call, x, shape, call_strided_offsets(call, &permuted, steps, 0)));
+}
+
+static void run_transpose(Call *call) {
+    const Shape *view = &call->inputs[0]->shape;
+    int rank = view->rank;
+    Integers given = node_ints(call->node, "perm");
+    REQUIRE(call,
+            !given.count || (given.count == (size_t)rank &&
+                             call_axis_set(call, given, rank) == axis_span(0, rank)),
+            "perm is not a permutation");
+    int64_t order[MAX_RANK];
+    Shape shape = *view;
+    for (int axis = 0; axis < rank; axis++) {
+        order[axis] = given.count ? given.items[axis] : rank - 1 - axis;
+        REQUIRE(call, order[axis] >= 0, "perm has a negative entry");
+        shape.dims[axis] = view->dims[order[axis]];
+    }
+    permute(call, view, order, &shape);
+}
+
+static int64_t block_size(Call *call) {
+    int64_t block = node_int(call->node, "blocksize");
+    REQUIRE(call, call->inputs[0]->shape.rank == 4, "the input does not have four axes");
+    REQUIRE(call, block > 0 && block <= INT32_MAX, "blocksize is not positive, or is too large");
+    return block;
+}
+
+static void run_depth_to_space(Call *call) {
+    const int64_t *dims = call->inputs[0]->shape.dims;
+    int64_t block = block_size(call), depth = dims[1] / (block * block), height = 0, width = 0;
+    REQUIRE(call, dims[1] % (block * block) == 0, "the channels do not fill whole blocks");
+    REQUIRE(call,
+            checked_multiply(dims[2], block, &height) && checked_multiply(dims[3], block, &width),
+            "the result is too large");
+    Shape shape = SHAPE(dims[0], depth, height, width);
+    const char *mode = call->version >= 11 ? node_string(call->node, "mode") : "DCR";
+    if (strcmp(mode, "DCR") == 0)
+        permute(call, &SHAPE(dims[0], block, block, depth, dims[2], dims[3]),
+                (int64_t[]){0, 3, 4, 1, 5, 2}, &shape);
+    else if (strcmp(mode, "CRD") == 0)
+        permute(call, &SHAPE(dims[0], depth, block, block, dims[2], dims[3]),
+                (int64_t[]){0, 1, 4, 2, 5, 3}, &shape);
+    else
+        call_invalid(call, "there is no mode '%s'", mode);
+}
+
+// The order of the new channels is given only as the reverse of DepthToSpace's default.
+static void run_space_to_depth(Call *call) {
+    const int64_t *dims = call->inputs[0]->shape.dims;
+    int64_t block = block_size(call), height = dims[2] / block, width = dims[3] / block, depth = 0;
+    REQUIRE(call, dims[2] % block == 0 && dims[3] % block == 0,
+            "the image is not made of whole blocks");
+    REQUIRE(call, checked_multiply(dims[1], block * block, &depth), "the result is too large");
+    permute(call, &SHAPE(dims[0], dims[1], height, block, width, block),
+            (int64_t[]){0, 3, 5, 1, 2, 4}, &SHAPE(dims[0], depth, height, width));
 }
 
 const Operator LAYOUT_OPERATORS[] = {
@@ -96,5 +147,7 @@ const Operator LAYOUT_OPERATORS[] = {
     {"Squeeze", run_squeeze},
     {"Unsqueeze", run_unsqueeze},
     {"Transpose", run_transpose},
+    {"DepthToSpace", run_depth_to_space},
+    {"SpaceToDepth", run_space_to_depth},
     {0},
 };

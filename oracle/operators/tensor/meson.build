@@ -1,2 +1,4 @@
-families += {'tensor': ['creation', 'layout']}
-oracle_sources += files()
+families += {
+  'tensor': ['creation', 'filtering', 'gather', 'layout', 'padding', 'scatter', 'slicing'],
+}
+oracle_sources += files('moving.c', 'routes.c')
