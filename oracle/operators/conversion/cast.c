@@ -117,11 +117,10 @@ static Cell with_positive_zero(Cell x) {
 
 static Cell convert(Call *call, const Conversion *conversion, Cell x) {
     ElementType from = conversion->from->type, to = conversion->to->type;
+    x = type_is_integer(from) || from == TYPE_BOOL ? with_positive_zero(x) : x;
     if (to == TYPE_STRING)
         return from == TYPE_STRING ? x : cell_to_text(call, from, x);
-    if (from == TYPE_STRING)
-        return convert_number(conversion, cell_from_text(call, to, x));
-    return convert_number(conversion, conversion->from->integer ? with_positive_zero(x) : x);
+    return convert_number(conversion, from == TYPE_STRING ? cell_from_text(call, to, x) : x);
 }
 
 static RoundMode read_round_mode(Call *call) {

@@ -1,2 +1,2 @@
-families += {'conversion': ['cast', 'quantize']}
+families += {'conversion': ['bit_cast', 'cast', 'quantize', 'quantized_matmul']}
 oracle_sources += files('number_text.c', 'quantization.c', 'small_float.c')

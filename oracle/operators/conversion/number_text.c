@@ -1,5 +1,6 @@
 #include "oracle/operators/conversion/number_text.h"
 
+#include "model/describe.h"
 #include "oracle/rounding.h"
 
 #include <glib.h>
@@ -87,20 +88,10 @@ Cell cell_from_text(Call *call, ElementType type, Cell text) {
     return fits ? cell_exact(value) : cell_open(&RULE_NOT_A_LITERAL, value);
 }
 
-static const char *spell(Arena *arena, ElementType type, Number value) {
-    if (isnan(value))
-        return "NaN";
-    if (isinf(value))
-        return value < 0 ? "-INF" : "INF";
-    if (!type_is_float(type))
-        return arena_format(arena, "%.0Lf", value == 0 ? 0 : value);
-    return arena_format(arena, "%.*Lg", type == TYPE_FLOAT64 ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG,
-                        value);
-}
-
 Cell cell_to_text(Call *call, ElementType type, Cell x) {
     Bytes *text = SCRATCH(call, Bytes, 1);
-    *text = bytes_of_string(spell(call->arena, type, x.nominal));
+    *text = bytes_of_string(
+        describe_number(call->arena, type == TYPE_BOOL ? TYPE_UINT8 : type, x.nominal));
     Cell y = cell_text(text);
     y.open = !type_is_integer(type) || !cell_is_exact(x);
     if (x.open)

@@ -11,7 +11,7 @@ static const Rule RULE_REQUANTIZATION = {
     "requantization", BASIS_SILENT,
     "an integer kernel rescales in a precision of its own, so near a tie either step is allowed"};
 
-// An integer kernel holds each ratio of scales in fixed point, with no fewer than 16 bits.
+// A kernel for 8-bit integers holds each ratio of scales in fixed point, with at least 16 bits.
 static const Number MULTIPLIER_ERROR = 0x1p-15L;
 
 // A fused kernel folds all zero points into one float32 addend, which it applies before rounding.
@@ -54,7 +54,8 @@ static Cell finish(const Quantizer *quantizer, Cell steps, Cell scale, Cell zero
 static Cell allow_folding(const Quantizer *quantizer, Cell steps, Cell zero_point) {
     if (type_is_float(quantizer->type) || zero_point.open)
         return steps;
-    return cell_widen(steps, FLT_EPSILON, FOLDED_ERROR + FLT_EPSILON * cell_magnitude(zero_point));
+    Number relative = type_facts(quantizer->type)->bits <= 8 ? MULTIPLIER_ERROR : FLT_EPSILON;
+    return cell_widen(steps, relative, FOLDED_ERROR + FLT_EPSILON * cell_magnitude(zero_point));
 }
 
 Cell cell_quantize(const Quantizer *quantizer, Cell x, Cell scale, Cell zero_point) {
@@ -71,7 +72,7 @@ Cell cell_requantize(const Quantizer *quantizer, Cell total, Cell a_scale, Cell 
     Cell steps = cell_multiply(math, cell_round(math, total), multiplier);
     if (!type_is_float(quantizer->type) && cell_is_finite(multiplier)) {
         // In fixed point the product is rounded twice, first to about one unit of the total.
-        steps = cell_widen(steps, MULTIPLIER_ERROR, fminl(cell_magnitude(multiplier), 0.25L));
+        steps = cell_widen(steps, 0, fminl(cell_magnitude(multiplier), 0.25L));
     }
     Cell y =
         finish(quantizer, allow_folding(quantizer, steps, y_zero_point), y_scale, y_zero_point);

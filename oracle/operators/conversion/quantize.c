@@ -12,7 +12,8 @@ static const Rule RULE_INT32_ZERO_POINT = {"dequantize-int32-zero-point", BASIS_
                                            .permits_error = true};
 static const Rule RULE_LOOSE_SHAPE = {
     "quantize-parameter-shape", BASIS_SILENT,
-    "a scale or zero point for the whole tensor should be a scalar, and have no block size",
+    "a runtime may insist that a vector, or a tensor with one scale, has a scalar scale and "
+    "zero point and no block size",
     .permits_error = true};
 static const Rule RULE_NO_RANGE = {
     "dynamic-quantize-no-range", BASIS_SILENT,
@@ -25,9 +26,12 @@ typedef struct {
 } Parameters;
 
 static size_t *axis_offsets(Call *call, const Shape *shape, const Shape *scale) {
-    int axis = shape->rank == 1 ? 0 : call_axis(call, node_int(call->node, "axis"), shape->rank);
+    int axis = call_axis(call, node_int(call->node, "axis"), shape->rank);
     REQUIRE(call, scale->rank == 1 && scale->dims[0] == shape->dims[axis],
             "the scale must be a scalar, or a vector as long as the axis");
+    // From opset 21, QuantizeLinear says that a vector is always quantized as a whole.
+    if (shape->rank == 1 && call->version >= 21 && node_is(call->node, "QuantizeLinear"))
+        call_excuse(call, &RULE_LOOSE_SHAPE);
     int64_t strides[MAX_RANK] = {0};
     strides[axis] = 1;
     return call_strided_offsets(call, shape, strides, 0);
