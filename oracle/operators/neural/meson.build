@@ -1,2 +1,2 @@
-families += {'neural': ['normalization']}
-oracle_sources += files('moments.c')
+families += {'neural': ['convolution', 'deformation', 'normalization', 'pooling', 'unpooling']}
+oracle_sources += files('filter.c', 'moments.c', 'window.c')
