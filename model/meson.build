@@ -12,6 +12,7 @@ model = declare_dependency(
     files(
       'case.c',
       'describe.c',
+      'editing.c',
       'element_type.c',
       'external_data.c',
       'graph.c',

@@ -1,0 +1,41 @@
+// Choices in, a valid case out.
+#pragma once
+
+#include "generator/choices.h"
+#include "generator/motif.h"
+#include "model/schema.h"
+#include "oracle/interpreter.h"
+
+enum { USUAL_WEIGHT = 100 };
+
+// Whether the backend under test is known to have no kernel for this node, with these values.
+typedef bool LacksKernel(void *context, const Node *node, const Scope *values, int opset);
+
+// What to generate.
+typedef struct {
+    const Profile *profile;
+    size_t nodes; // Constant aside
+    int oldest_opset, newest_opset;
+    TypeSet types;
+    int open_percent; // of cases that may go where the specification leaves results open
+    uint32_t weights[MAX_OPERATORS]; // by op_index; zero rules an operator out
+    Motifs motifs;
+    uint32_t *motif_weights;
+    LacksKernel *lacks_kernel; // may be NULL
+    void *context;
+} Aim;
+
+// Everything that the generator can make, with the built-in motifs and those in `motif_files`.
+MUST_CHECK bool aim_create(Arena *arena, const Profile *profile, Names motif_files, Aim *aim,
+                           Error *error);
+
+typedef struct {
+    Case test_case;
+    LIST(const Evaluation *) evaluations; // one for each data set
+    LIST(size_t) motifs;                  // those that went in, by their place in the aim
+} Generated;
+
+// False if the aim leaves no node that can be made.
+MUST_CHECK bool generate(Arena *arena, const Aim *aim, Choices *choices, Generated *generated);
+
+bool generator_has_operator(const char *op);

@@ -1,0 +1,3 @@
+families += {'algebra': []}
+generator_sources += files()
+motif_names += []

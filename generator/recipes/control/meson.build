@@ -1,0 +1,3 @@
+families += {'control': []}
+generator_sources += files()
+motif_names += []

@@ -1,0 +1,3 @@
+families += {'conversion': []}
+generator_sources += files()
+motif_names += ['quantization']

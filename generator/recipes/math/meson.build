@@ -1,0 +1,3 @@
+families += {'math': ['basic']}
+generator_sources += files()
+motif_names += []

@@ -1,0 +1,3 @@
+families += {'neural': []}
+generator_sources += files()
+motif_names += []

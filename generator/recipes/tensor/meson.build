@@ -1,0 +1,3 @@
+families += {'tensor': ['layout']}
+generator_sources += files()
+motif_names += []

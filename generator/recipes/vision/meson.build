@@ -1,0 +1,3 @@
+families += {'vision': []}
+generator_sources += files()
+motif_names += []
