@@ -1,5 +1,6 @@
 // Operators that write updates into a copy of a tensor. The writes to each element are collected
 // first and then settled together, since their order is free.
+#include "oracle/operators/algebra/product.h"
 #include "oracle/operators/tensor/routes.h"
 #include "oracle/sum.h"
 
@@ -13,9 +14,6 @@ static const Rule SCATTER_ORDER = {"scatter-order", BASIS_SILENT,
 static const Rule SCATTER_TEXT = {"scatter-text-reduction", BASIS_SILENT,
                                   "a reduction has no stated meaning for strings",
                                   .permits_error = true};
-static const Rule SCATTER_PRODUCT = {
-    "scatter-partial-product", BASIS_SILENT,
-    "updates are multiplied in any order, and in some a partial product leaves the type's range"};
 
 typedef struct Write {
     size_t update;
@@ -64,11 +62,11 @@ static Cell operand(const Allowed *updates, const Write *write, Number neutral) 
 }
 
 static Cell settle_sum(const Allowed *updates, Cell old, const Write *writes) {
+    if (!writes->earlier)
+        return cell_add(updates->math, old, operand(updates, writes, 0));
     // The running sum lives in the output, so each step rounds to the element type.
     Arithmetic math = *updates->math;
-    math.sum_unit = GREATER(math.sum_unit, math.unit);
-    if (!writes->earlier)
-        return cell_add(&math, old, operand(updates, writes, 0));
+    math.sum_unit = GREATER(math.sum_unit, ldexpl(1, -type_facts(math.type)->precision));
     Sum sum = sum_begin(&math);
     sum_add(&sum, old);
     for (const Write *write = writes; write; write = write->earlier)
@@ -76,40 +74,14 @@ static Cell settle_sum(const Allowed *updates, Cell old, const Write *writes) {
     return sum_end(&sum);
 }
 
-// The greatest and least magnitudes that a partial product can have, zero and infinity aside.
-typedef struct {
-    Number greatest, least;
-} Reach;
-
-static void reach_extend(Reach *reach, Cell factor) {
-    if (!cell_has_numbers(factor) || (factor.low == factor.high && !isnormal(factor.low)))
-        return;
-    Number least = cell_spans(factor, 0) ? 0 : LESSER(fabsl(factor.low), fabsl(factor.high));
-    reach->greatest *= GREATER(cell_magnitude(factor), 1);
-    reach->least *= LESSER(least, 1);
-}
-
 static Cell settle_product(const Allowed *updates, Cell old, const Write *writes) {
-    const Arithmetic *math = updates->math;
-    Cell product = old;
-    Reach reach = {1, 1};
-    reach_extend(&reach, old);
-    Number growth = 1;
-    for (const Write *write = writes; write; write = write->earlier) {
-        Cell factor = operand(updates, write, 1);
-        product = cell_multiply(math, product, factor);
-        reach_extend(&reach, factor);
-        growth *= 1 + math->unit;
-    }
-    if (!writes->earlier || product.open)
-        return product;
-    if (math->integer)
-        return reach.greatest > math->largest ? cell_open(&RULE_INTEGER_OVERFLOW, product.nominal)
-                                              : product;
-    if (reach.greatest * growth > math->largest || reach.least < math->least_normal * growth)
-        return cell_open(&SCATTER_PRODUCT, product.nominal);
-    // A step that is exact in this order may round in another, unless the whole product is exact.
-    return product.low == product.high ? product : cell_widen(product, growth - 1, 0);
+    if (!writes->earlier)
+        return cell_multiply(updates->math, old, operand(updates, writes, 1));
+    Product product = product_begin(updates->math);
+    product_multiply(&product, old);
+    for (const Write *write = writes; write; write = write->earlier)
+        product_multiply(&product, operand(updates, write, 1));
+    return product_end(&product);
 }
 
 static Cell settle_greatest(const Allowed *updates, Cell old, const Write *writes) {
