@@ -112,11 +112,11 @@ def test_every_value_of_a_byte_or_less_converts_and_decodes_as_in_ml_dtypes():
     assert_casts(rows + [(x, x.astype(np.float64), {}) for x in sources])
 
 
-def test_float32_converts_as_in_ml_dtypes_at_and_beside_every_tie():
-    # A tie of any narrow type has at most 12 significant bits, and most have far fewer.
-    coarse = np.arange(2**14, dtype=np.uint32) << 18
-    fine = np.random.default_rng(1).integers(0, 2**20, 2000, np.uint32) << 12
-    ties = np.concatenate([coarse[::3], fine, fine & 0xFFFF8000])
+def test_float32_converts_as_in_ml_dtypes_at_and_beside_ties():
+    # Those of the float8 types have at most 5 significant bits. Those of 16 bits are sampled.
+    coarse = np.arange(2**13, dtype=np.uint32) << 19
+    fine = np.random.default_rng(1).integers(0, 2**20, 1000, np.uint32) << 12
+    ties = np.concatenate([coarse, fine, fine & 0xFFFF8000])
     assert_casts(list(rows_to_narrow_types(np.concatenate([ties - 1, ties, ties + 1]).view("f4"))))
 
 
