@@ -15,8 +15,9 @@ void allowed_put(Allowed *tensor, size_t index, Cell cell) {
     ElementType type = tensor->type;
     if (type != TYPE_STRING) {
         cell.nominal = round_to_type(type, cell.nominal);
-        if (!tensor->math->integer && !cell.open && cell_has_numbers(cell)) {
+        if (!tensor->math->integer && cell_has_numbers(cell)) {
             Number low = round_to_type(type, cell.low), high = round_to_type(type, cell.high);
+            cell.ends_only = cell.ends_only && low == cell.low && high == cell.high;
             cell.low = LESSER(cell.low, low);
             cell.high = GREATER(cell.high, high);
         }

@@ -22,20 +22,26 @@ static Cell mirrored(Cell x) {
     return x;
 }
 
+static bool adds_exactly(Number a, Number b) { return a + b - a == b && a + b - b == a; }
+
 Cell cell_add(const Arithmetic *math, Cell a, Cell b) {
     Cell sum = cell_begin(a, b, a.nominal + b.nominal);
     if (!cell_needs_numbers(a, b))
         return sum;
+    if ((a.terms || b.terms) && !math->integer) {
+        // Fused, the addend is the accumulator's first value, and is rounded with each term.
+        sum.terms = GREATER(a.terms, b.terms) + 1;
+        a = cell_widen(a, b.terms * math->sum_unit, 0);
+        b = cell_widen(b, a.terms * math->sum_unit, 0);
+    }
     cell_include(&sum, a.low + b.low);
     cell_include(&sum, a.high + b.high);
     sum.nan |=
         (a.low == -INFINITY && b.high == INFINITY) || (a.high == INFINITY && b.low == -INFINITY);
-    if ((a.terms || b.terms) && cell_is_finite(sum)) {
-        // Fused, the addend is the accumulator's first value, and is rounded with each term.
-        sum.terms = GREATER(a.terms, b.terms) + 1;
-        sum = cell_widen(
-            sum, 0, math->sum_unit * (a.terms * cell_magnitude(b) + b.terms * cell_magnitude(a)));
-    }
+    // A small addend can vanish even in a Number, and make the sum look exact.
+    if (sum.low == sum.high && !math->integer &&
+        !(adds_exactly(a.low, b.low) && adds_exactly(a.high, b.high)))
+        sum = cell_widen(sum, LDBL_EPSILON, 0);
     return cell_round(math, sum);
 }
 
@@ -62,19 +68,22 @@ Cell cell_exact_product(Cell a, Cell b) {
     return product;
 }
 
+static bool multiplies_exactly(Number a, Number b) {
+    return ((float)a == a && (float)b == b) || fmal(a, b, -(a * b)) == 0;
+}
+
 Cell cell_multiply(const Arithmetic *math, Cell a, Cell b) {
     Cell product = cell_exact_product(a, b);
     product.terms = GREATER(a.terms, b.terms);
     // The product of two doubles can look exact in a Number when it is not.
-    if (math->type == TYPE_FLOAT64 && cell_is_exact(product) &&
-        fma((double)a.low, (double)b.low, -(double)product.low) != 0)
+    if (math->type == TYPE_FLOAT64 && product.low == product.high &&
+        (double)product.low == product.low && !multiplies_exactly(a.low, b.low))
         product = cell_widen(product, LDBL_EPSILON, 0);
     return cell_round(math, product);
 }
 
 Cell cell_square(const Arithmetic *math, Cell x) {
-    Cell size = x.low < 0 ? cell_abs(math, x) : x;
-    size.terms = 0;
+    Cell size = cell_size(x);
     return cell_multiply(math, size, size);
 }
 
@@ -105,9 +114,13 @@ static Number whole_quotient(Number a, Number b) {
     return (a < 0) != (b < 0) && size ? -(Number)size : (Number)size;
 }
 
+bool cell_division_may_fail(const Arithmetic *math, Cell a, Cell b) {
+    return cell_spans(b, 0) || (math->lowest < 0 && a.low <= math->lowest && cell_spans(b, -1));
+}
+
 static Cell divide_integers(const Arithmetic *math, Cell a, Cell b) {
     Number nominal = whole_quotient(a.nominal, b.nominal);
-    if (cell_spans(b, 0) || (math->lowest < 0 && a.low <= math->lowest && cell_spans(b, -1)))
+    if (cell_division_may_fail(math, a, b))
         return cell_open(&RULE_INTEGER_DIVISION, nominal);
     Cell quotient = cell_begin(a, b, nominal);
     if (!cell_needs_numbers(a, b))
@@ -124,7 +137,7 @@ Cell cell_divide(const Arithmetic *math, Cell a, Cell b) {
         return divide_integers(math, a, b);
     Cell inverse = cell_reciprocal(math, b), quotient = cell_multiply(math, a, inverse);
     quotient.nominal = a.nominal / b.nominal;
-    quotient.ends_only = inverse.ends_only && !cell_spans(a, 0);
+    quotient.ends_only = inverse.ends_only && cell_needs_numbers(a, b) && !cell_spans(a, 0);
     return quotient;
 }
 
@@ -133,13 +146,17 @@ Cell cell_negate(const Arithmetic *math, Cell x) {
     return math->integer ? cell_round(math, mirrored(x)) : mirrored(x);
 }
 
-Cell cell_abs(const Arithmetic *math, Cell x) {
+Cell cell_size(Cell x) {
     Cell size = cell_begin(x, x, fabsl(x.nominal));
     if (!cell_needs_numbers(x, x))
         return size;
     cell_include(&size, cell_magnitude(x));
     cell_include(&size, cell_spans(x, 0) ? 0 : LESSER(fabsl(x.low), fabsl(x.high)));
-    return math->integer ? cell_round(math, size) : size;
+    return size;
+}
+
+Cell cell_abs(const Arithmetic *math, Cell x) {
+    return math->integer ? cell_round(math, cell_size(x)) : cell_size(x);
 }
 
 Cell cell_max(const Arithmetic *math, Cell a, Cell b) {
@@ -179,7 +196,7 @@ Cell cell_less_or_equal(const Arithmetic *math, Cell a, Cell b) {
 }
 
 Cell cell_equal(const Arithmetic *math, Cell a, Cell b) {
-    if (a.is_text) {
+    if (a.is_text && b.is_text) {
         bool same = bytes_equal(*a.text, *b.text);
         return truth(a, b, same, same, same);
     }

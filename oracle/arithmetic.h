@@ -23,6 +23,12 @@ Cell cell_negate(const Arithmetic *math, Cell x);
 Cell cell_abs(const Arithmetic *math, Cell x);
 Cell cell_square(const Arithmetic *math, Cell x);
 
+// The absolute value, even where an integer type cannot hold it.
+Cell cell_size(Cell x);
+
+// Whether an integer division may be by zero, or of the least value by -1.
+bool cell_division_may_fail(const Arithmetic *math, Cell a, Cell b);
+
 // With NaN among the operands, these are open.
 Cell cell_min(const Arithmetic *math, Cell a, Cell b);
 Cell cell_max(const Arithmetic *math, Cell a, Cell b);

@@ -19,19 +19,25 @@ Cell cell_union(Cell a, Cell b) {
     return both;
 }
 
-Cell cell_widen(Cell cell, Number relative, Number absolute) {
-    if (isfinite(cell.low))
-        cell.low -= relative * fabsl(cell.low) + absolute;
-    if (isfinite(cell.high))
-        cell.high += relative * fabsl(cell.high) + absolute;
+// An end that moves stands for all the values that it passes.
+static Cell with_ends(Cell cell, Number low, Number high) {
+    cell.ends_only = cell.ends_only && low == cell.low && high == cell.high;
+    cell.low = low;
+    cell.high = high;
     return cell;
+}
+
+Cell cell_widen(Cell cell, Number relative, Number absolute) {
+    Number below = isfinite(cell.low) ? relative * fabsl(cell.low) + absolute : 0;
+    Number above = isfinite(cell.high) ? relative * fabsl(cell.high) + absolute : 0;
+    return with_ends(cell, cell.low - below, cell.high + above);
 }
 
 Cell cell_flush(const Arithmetic *math, Cell cell) {
     if (math->flushes && cell.low > 0 && cell.low < math->least_normal)
-        cell.low = 0;
+        return with_ends(cell, 0, cell.high);
     if (math->flushes && cell.high < 0 && cell.high > -math->least_normal)
-        cell.high = 0;
+        return with_ends(cell, cell.low, 0);
     return cell;
 }
 
@@ -46,16 +52,12 @@ static Number round_up(const Arithmetic *math, Number high) {
 }
 
 Cell cell_round(const Arithmetic *math, Cell exact) {
-    if (exact.open)
-        return exact;
     if (math->integer)
         return exact.low < math->lowest || exact.high > math->largest
-                   ? cell_open(&RULE_INTEGER_OVERFLOW, exact.nominal)
+                   ? cell_open(exact.open ? exact.rule : &RULE_INTEGER_OVERFLOW, exact.nominal)
                    : exact;
-    if (exact.low != exact.high || round_to_float(math->type, exact.low) != exact.low) {
-        exact.low = -round_up(math, -exact.low);
-        exact.high = round_up(math, exact.high);
-    }
+    if (exact.low != exact.high || round_to_float(math->type, exact.low) != exact.low)
+        exact = with_ends(exact, -round_up(math, -exact.low), round_up(math, exact.high));
     return cell_flush(math, exact);
 }
 
@@ -63,7 +65,9 @@ Cell cell_map_rising(Cell x, Number (*function)(Number)) {
     bool point = x.low == x.high && x.low == x.nominal;
     x.nominal = function(x.nominal);
     x.terms = 0;
-    if (!x.open && cell_has_numbers(x)) {
+    if (x.open)
+        return cell_open(x.rule, x.nominal);
+    if (cell_has_numbers(x)) {
         x.low = point ? x.nominal : function(x.low);
         x.high = point ? x.nominal : function(x.high);
     }

@@ -1,31 +1,44 @@
 #include "oracle/functions.h"
 
 static double sigmoid(double x) { return 1 / (1 + exp(-x)); }
+static Number sigmoidl(Number x) { return 1 / (1 + expl(-x)); }
 
+// A function is evaluated with more precision and range than its type has, but no more than that.
 typedef struct {
-    double (*evaluate)(double);
-    double least, most; // the domain; outside it the result is NaN
+    double (*for_narrower)(double);
+    Number (*for_float64)(Number);
+    Number least, most; // the domain; outside it the result is NaN
 } Curve;
 
 static const Curve CURVES[FUNCTION_COUNT] = {
-    [FUNCTION_SQRT] = {sqrt, 0, INFINITY},
-    [FUNCTION_EXP] = {exp, -INFINITY, INFINITY},
-    [FUNCTION_LOG] = {log, 0, INFINITY},
-    [FUNCTION_SIN] = {sin, -DBL_MAX, DBL_MAX},
-    [FUNCTION_COS] = {cos, -DBL_MAX, DBL_MAX},
-    [FUNCTION_TAN] = {tan, -DBL_MAX, DBL_MAX},
-    [FUNCTION_ASIN] = {asin, -1, 1},
-    [FUNCTION_ACOS] = {acos, -1, 1},
-    [FUNCTION_ATAN] = {atan, -INFINITY, INFINITY},
-    [FUNCTION_SINH] = {sinh, -INFINITY, INFINITY},
-    [FUNCTION_COSH] = {cosh, -INFINITY, INFINITY},
-    [FUNCTION_TANH] = {tanh, -INFINITY, INFINITY},
-    [FUNCTION_ASINH] = {asinh, -INFINITY, INFINITY},
-    [FUNCTION_ACOSH] = {acosh, 1, INFINITY},
-    [FUNCTION_ATANH] = {atanh, -1, 1},
-    [FUNCTION_ERF] = {erf, -INFINITY, INFINITY},
-    [FUNCTION_SIGMOID] = {sigmoid, -INFINITY, INFINITY},
+    [FUNCTION_SQRT] = {sqrt, sqrtl, 0, INFINITY},
+    [FUNCTION_EXP] = {exp, expl, -INFINITY, INFINITY},
+    [FUNCTION_LOG] = {log, logl, 0, INFINITY},
+    [FUNCTION_SIN] = {sin, sinl, -DBL_MAX, DBL_MAX},
+    [FUNCTION_COS] = {cos, cosl, -DBL_MAX, DBL_MAX},
+    [FUNCTION_TAN] = {tan, tanl, -DBL_MAX, DBL_MAX},
+    [FUNCTION_ASIN] = {asin, asinl, -1, 1},
+    [FUNCTION_ACOS] = {acos, acosl, -1, 1},
+    [FUNCTION_ATAN] = {atan, atanl, -INFINITY, INFINITY},
+    [FUNCTION_SINH] = {sinh, sinhl, -INFINITY, INFINITY},
+    [FUNCTION_COSH] = {cosh, coshl, -INFINITY, INFINITY},
+    [FUNCTION_TANH] = {tanh, tanhl, -INFINITY, INFINITY},
+    [FUNCTION_ASINH] = {asinh, asinhl, -INFINITY, INFINITY},
+    [FUNCTION_ACOSH] = {acosh, acoshl, 1, INFINITY},
+    [FUNCTION_ATANH] = {atanh, atanhl, -1, 1},
+    [FUNCTION_ERF] = {erf, erfl, -INFINITY, INFINITY},
+    [FUNCTION_SIGMOID] = {sigmoid, sigmoidl, -INFINITY, INFINITY},
 };
+
+// Stands for a result that is not zero, but too small even for the oracle's arithmetic.
+#define VANISHING 0x1p-2000L
+
+static Number evaluate_at(const Arithmetic *math, MathFunction function, Number x) {
+    const Curve *curve = &CURVES[function];
+    Number y = math->type == TYPE_FLOAT64 ? curve->for_float64(x) : curve->for_narrower((double)x);
+    bool never_zero = function == FUNCTION_EXP || function == FUNCTION_SIGMOID;
+    return y == 0 && never_zero && isfinite(x) ? VANISHING : y;
+}
 
 // Whether the range may hold (phase + k * period) * pi for a whole k. Errs toward yes.
 static bool passes(double low, double high, double phase, double period) {
@@ -50,32 +63,51 @@ static void include_turns(Cell *y, MathFunction function, double low, double hig
     }
 }
 
+// The most that a library may return for `y`. A ULP stops shrinking below the least normal value,
+// and only an absolute allowance moves a zero or changes a sign.
+static Number overshoot(const Arithmetic *math, Allowance allowance, Number y) {
+    if (y == 0 || isinf(y))
+        return y + allowance.absolute;
+    Number moved = y + allowance.relative * GREATER(fabsl(y), math->least_normal);
+    return (y < 0 ? LESSER(moved, 0) : moved) + allowance.absolute;
+}
+
 static Cell approximate(const Arithmetic *math, MathFunction function, Cell y) {
     if (!y.rule && !cell_is_finite(y))
         y.rule = &RULE_IEEE;
-    Allowance allowance = math->functions[function];
-    return cell_round(math, cell_widen(y, allowance.relative, allowance.absolute));
+    y.low = -overshoot(math, math->functions[function], -y.low);
+    y.high = overshoot(math, math->functions[function], y.high);
+    return cell_round(math, y);
 }
 
 Cell cell_function(const Arithmetic *math, MathFunction function, Cell x) {
     const Curve *curve = &CURVES[function];
-    Cell y = cell_begin(x, x, curve->evaluate((double)x.nominal));
+    Cell y = cell_begin(x, x, evaluate_at(math, function, x.nominal));
     if (!cell_needs_numbers(x, x))
         return y;
     y.nan |= x.low < curve->least || x.high > curve->most;
-    double low = fmax((double)x.low, curve->least), high = fmin((double)x.high, curve->most);
+    Number low = GREATER(x.low, curve->least), high = LESSER(x.high, curve->most);
     if (low <= high)
-        cell_include(&y, low == x.nominal ? y.nominal : curve->evaluate(low));
+        cell_include(&y, low == x.nominal ? y.nominal : evaluate_at(math, function, low));
     if (low < high) {
-        cell_include(&y, curve->evaluate(high));
-        include_turns(&y, function, low, high);
+        cell_include(&y, evaluate_at(math, function, high));
+        include_turns(&y, function, (double)low, (double)high);
     }
     return approximate(math, function, y);
 }
 
-static void include_powers(Cell *y, Number base, Cell exponent, bool either_sign) {
+static Number power_at(const Arithmetic *math, Number base, Number exponent) {
+    // As a double, a 64-bit integer exponent could lose its parity.
+    bool wide = math->type == TYPE_FLOAT64 || fabsl(exponent) > 0x1p53;
+    Number y = wide ? powl(base, exponent) : pow((double)base, (double)exponent);
+    bool never_zero = base != 0 && isfinite(base) && isfinite(exponent);
+    return y == 0 && never_zero ? copysignl(VANISHING, y) : y;
+}
+
+static void include_powers(const Arithmetic *math, Cell *y, Number base, Cell exponent,
+                           bool either_sign) {
     for (int end = 0; end < (exponent.low == exponent.high ? 1 : 2); end++) {
-        double power = pow((double)base, (double)(end ? exponent.high : exponent.low));
+        Number power = power_at(math, base, end ? exponent.high : exponent.low);
         cell_include(y, power);
         if (either_sign)
             cell_include(y, -power);
@@ -83,7 +115,7 @@ static void include_powers(Cell *y, Number base, Cell exponent, bool either_sign
 }
 
 Cell cell_pow(const Arithmetic *math, Cell base, Cell exponent) {
-    Cell y = cell_begin(base, exponent, pow((double)base.nominal, (double)exponent.nominal));
+    Cell y = cell_begin(base, exponent, power_at(math, base.nominal, exponent.nominal));
     if (y.open)
         return y;
     // IEEE makes these 1, where a product of logarithm and exponent makes them NaN.
@@ -92,19 +124,23 @@ Cell cell_pow(const Arithmetic *math, Cell base, Cell exponent) {
     if (!cell_needs_numbers(base, exponent))
         return approximate(math, FUNCTION_POW, y);
     // On each side of zero the power is monotone in both operands, so its extremes are at corners.
-    include_powers(&y, base.low, exponent, false);
+    include_powers(math, &y, base.low, exponent, false);
     if (base.low < base.high)
-        include_powers(&y, base.high, exponent, false);
+        include_powers(math, &y, base.high, exponent, false);
+    // A fractional power may be taken as a root, which keeps the sign of -0 and has none of -inf.
     bool vague = exponent.low < exponent.high;
-    if (cell_spans(base, 0) && !(base.low == base.high && base.signed_zero && !vague)) {
-        include_powers(&y, 0, exponent, vague);
-        include_powers(&y, -0.0, exponent, vague);
+    bool fractional = vague || exponent.low != floorl(exponent.low);
+    y.nan |= base.low < 0 && fractional;
+    if (cell_spans(base, 0)) {
+        bool sign_known = base.signed_zero && cell_is_exact(base);
+        if (!sign_known || !signbit(base.nominal))
+            include_powers(math, &y, 0, exponent, false);
+        if (!sign_known || signbit(base.nominal))
+            include_powers(math, &y, -0.0, exponent, fractional);
     }
     if (base.low < 0 && vague) {
-        y.nan = true;
-        include_powers(&y, -base.low, exponent, true);
-        include_powers(&y, -LESSER(base.high, 0), exponent, true);
+        include_powers(math, &y, -base.low, exponent, true);
+        include_powers(math, &y, -LESSER(base.high, 0), exponent, true);
     }
-    y.nan |= base.low < 0 && base.low < base.high && exponent.low != floorl(exponent.low);
     return approximate(math, FUNCTION_POW, y);
 }

@@ -84,12 +84,12 @@ static Arithmetic arithmetic_for(ElementType type, const Settings *settings) {
         math.underflow = ldexpl(math.least_normal, math.flushes ? 0 : 1 - facts->precision);
     }
     double factor = type == TYPE_FLOAT64 ? settings->float64_factor : 1;
+    // The oracle evaluates in a wider type, with a library that is within a few ULP there.
+    double own_error = 8 * (type == TYPE_FLOAT64 ? LDBL_EPSILON : DBL_EPSILON);
     for (size_t i = 0; i < FUNCTION_COUNT; i++) {
         Allowance in_ulps = settings->functions[i];
-        // The oracle evaluates in double, with a library that is within 2 ULP there.
-        math.functions[i] =
-            (Allowance){in_ulps.relative * ulp * factor + narrow_unit + 2 * DBL_EPSILON,
-                        in_ulps.absolute * ulp * factor};
+        math.functions[i] = (Allowance){in_ulps.relative * ulp * factor + narrow_unit + own_error,
+                                        in_ulps.absolute * ulp * factor};
     }
     return math;
 }

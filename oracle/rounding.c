@@ -8,13 +8,15 @@
 
 Number spacing_at(ElementType type, Number value) {
     const TypeFacts *facts = type_facts(type);
-    if (type == TYPE_FLOAT64)
-        return ldexpl(1, GREATER(ilogbl(value), facts->least_exponent) + 1 - facts->precision);
+    if (type == TYPE_FLOAT64) {
+        int exponent = ilogbl(fminl(fabsl(value), DBL_MAX));
+        return ldexpl(1, GREATER(exponent, facts->least_exponent) + 1 - facts->precision);
+    }
     // The exponent field of a double is the quickest way to the binade.
-    double binade = (double)value;
+    double binade = (double)LESSER(DBL_MAX, fabsl(value));
     uint64_t bits = 0;
     memcpy(&bits, &binade, sizeof bits);
-    int field = GREATER((int)(bits >> 52 & 0x7ff), facts->least_exponent + 1023);
+    int field = GREATER((int)(bits >> 52), facts->least_exponent + 1023);
     bits = (uint64_t)(field + 1 - facts->precision) << 52;
     memcpy(&binade, &bits, sizeof bits);
     return binade;

@@ -18,14 +18,19 @@ static void add_range(Sum *sum, Number nominal, Number low, Number high) {
 }
 
 static void add_cell(Sum *sum, Cell term) {
-    if (!cell_is_finite(term) || term.open) {
-        sum->special = cell_add(sum->math, sum->special, term);
-        sum->nominal += term.nominal;
+    if (cell_is_finite(term) && !term.open) {
+        if (!sum->special.rule)
+            sum->special.rule = term.rule;
+        add_range(sum, term.nominal, term.low, term.high);
         return;
     }
-    if (!sum->special.rule)
-        sum->special.rule = term.rule;
-    add_range(sum, term.nominal, term.low, term.high);
+    // Rounded addition is monotone, so a term's finite end alone bounds the sum on that side.
+    Number finite_end = isfinite(term.low) ? term.low : isfinite(term.high) ? term.high : 0;
+    add_range(sum, term.nominal, finite_end, isfinite(term.high) ? term.high : finite_end);
+    term.low = isinf(term.low) ? term.low : 0;
+    term.high = isinf(term.high) ? term.high : 0;
+    term.terms = 0;
+    sum->special = cell_add(sum->math, sum->special, term);
 }
 
 void sum_add(Sum *sum, Cell term) {
@@ -79,13 +84,7 @@ Cell sum_end(const Sum *sum) {
     Cell finite = finite_part(sum), special = sum->special;
     if (cell_is(special, 0))
         return cell_under(special.rule, cell_round(sum->math, finite));
-    // A term that may be infinite may also be finite, and of a size that swamps the others.
     Cell total = cell_add(sum->math, special, finite);
-    if (!total.open && cell_has_numbers(total) && total.low != total.high) {
-        Number finite_size = fabsl(isinf(special.low) ? special.high : special.low);
-        total = cell_widen(total, 0,
-                           (sum->terms + FOLDED_ROUNDINGS) * sum->math->sum_unit * finite_size);
-    }
     total.nominal = sum->nominal;
     return total;
 }
@@ -102,7 +101,7 @@ Cell sum_end_mean(const Sum *sum, Number count) {
         return mean;
     }
     Cell mean = cell_divide(math, total, cell_exact(count));
-    if (mean.open || (cell_is_exact(total) && mean.low * count == total.low))
+    if (mean.open || count == 1 || (cell_is_exact(total) && mean.low * count == total.low))
         return mean;
     mean.low -= total.low < 0;
     mean.high += total.high > 0;

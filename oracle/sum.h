@@ -10,7 +10,7 @@ typedef struct {
     Number positive, negative; // the most that a partial sum can reach on either side
     uint32_t terms, inherited_terms;
     bool has_products;
-    Cell special; // the sum of the terms that are open or may not be finite
+    Cell special; // what the terms add beside finite numbers: infinity, NaN or openness
 } Sum;
 
 static inline Sum sum_begin(const Arithmetic *math) { return (Sum){math}; }

@@ -1,2 +1,2 @@
-families += {'math': ['basic', 'bitwise', 'clip', 'logic', 'power']}
+families += {'math': ['activation', 'basic', 'bitwise', 'clip', 'logic', 'power', 'remainder']}
 oracle_sources += files()
