@@ -1,2 +1,14 @@
-families += {'algebra': ['matmul', 'reduction', 'softmax']}
+families += {
+  'algebra': [
+    'determinant',
+    'einsum',
+    'fourier',
+    'loss',
+    'matmul',
+    'ranking',
+    'reduction',
+    'softmax',
+    'spectral_weights',
+  ],
+}
 oracle_sources += files('dot.c', 'lanes.c', 'product.c')
