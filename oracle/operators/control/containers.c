@@ -158,9 +158,10 @@ static void run_concat_from_sequence(Call *call) {
     int64_t axis = node_int(call->node, "axis"), new_axis = node_int(call->node, "new_axis");
     REQUIRE(call, tensors.count, "an empty sequence has no rank");
     REQUIRE(call, new_axis == 0 || new_axis == 1, "new_axis is neither 0 nor 1");
+    Attribute along = {"axis", ATTRIBUTE_INT, .integer = axis};
     call_set_output(call, 0,
                     new_axis ? call_stacked(call, tensors, axis)
-                             : call_concatenated(call, tensors, axis));
+                             : call_operator(call, "Concat", tensors, (Attributes){&along, 1}));
 }
 
 static void run_optional(Call *call) {

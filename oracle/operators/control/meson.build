@@ -1,4 +1,4 @@
 families += {
-  'control': ['attention', 'containers', 'flow', 'linear_attention', 'rotary', 'scan'],
+  'control': ['attention', 'containers', 'flow', 'linear_attention', 'recurrent', 'rotary', 'scan'],
 }
-oracle_sources += files('heads.c', 'subgraphs.c', 'values.c')
+oracle_sources += files('gates.c', 'heads.c', 'subgraphs.c', 'values.c')

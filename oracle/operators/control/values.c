@@ -64,21 +64,22 @@ Allowed *call_stacked(Call *call, AllowedList tensors, int64_t axis) {
     return stacked;
 }
 
-const Allowed *call_concatenated(Call *call, AllowedList tensors, int64_t axis) {
-    const char *output = node_output(call->node, 0);
-    Node concat = {"Concat", .schema = schema_find("Concat", NEWEST_OPSET)};
+const Allowed *call_operator(Call *call, const char *op, AllowedList inputs,
+                             Attributes attributes) {
+    // A failure is reported under the name of the output, so it keeps that of the node.
+    const char *output = *node_output(call->node, 0) ? node_output(call->node, 0) : op;
+    Node node = {op, .schema = schema_find(op, NEWEST_OPSET), .outputs = {&output, 1},
+                 .attributes = attributes};
     Scope scope = {{.arena = call->arena}};
-    for (size_t i = 0; i < tensors.count; i++) {
+    for (size_t i = 0; i < inputs.count; i++) {
         const char *name = arena_format(call->arena, "%s[%zu]", output, i);
-        name_map_set(&scope.values, name, tensors.items[i]);
-        LIST_PUSH(call->arena, concat.inputs, name);
+        name_map_set(&scope.values, name, inputs.items[i]);
+        LIST_PUSH(call->arena, node.inputs, name);
     }
-    LIST_PUSH(call->arena, concat.outputs, output);
-    node_set_attribute(call->arena, &concat, (Attribute){"axis", ATTRIBUTE_INT, .integer = axis});
-    NodeStatus status = evaluate_node(call->evaluation, &scope, &concat);
-    REQUIRE(call, status != NODE_INVALID, "the tensors cannot be concatenated");
+    NodeStatus status = evaluate_node(call->evaluation, &scope, &node);
+    REQUIRE(call, status != NODE_INVALID, "its %s has no result", op);
     if (status == NODE_BEYOND)
-        call_beyond(call, "the tensors are too large to concatenate");
+        call_beyond(call, "its %s is unknown", op);
     return scope_find(&scope, output);
 }
 
