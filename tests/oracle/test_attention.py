@@ -1,0 +1,87 @@
+import numpy as np
+from asking import ask
+from building import f32, i64
+
+VALUES = f32(1, 2, 6).reshape(1, 1, 3, 1)
+
+
+def zeros(tokens):
+    return np.zeros((1, 1, tokens, 1), np.float32)
+
+
+def attend(*rest, queries=1, values=VALUES, **attributes):
+    """Attention with equal scores, which gives the mean of the values that a query sees."""
+    return ask("Attention", zeros(queries), zeros(3), values, *rest, opset=24, **attributes)
+
+
+def test_grouped_heads_share_keys_and_a_causal_query_sees_no_later_one():
+    generator = np.random.default_rng(2)
+    q, k, v = (generator.normal(size=(2, heads, 3, 4)).astype(np.float32) for heads in (4, 2, 2))
+    scores = q.astype(float) @ k.repeat(2, axis=1).swapaxes(2, 3) / 2
+    weights = np.tril(np.exp(scores))
+    expected = weights / weights.sum(axis=3, keepdims=True) @ v.repeat(2, axis=1)
+    y = ask("Attention", q, k, v, opset=24, is_causal=1).y
+    assert y.holds(expected).all()
+    assert y.tight.mean() > 0.9
+
+
+def test_a_query_that_sees_no_key_is_open():
+    y = attend(np.array([[False] * 3, [True, False, True]]), queries=2).y
+    assert y.open.ravel().tolist() == [True, False]
+    assert y.nominal.ravel()[1] == 3.5
+
+
+def test_softcap_may_come_before_or_after_the_mask():
+    y = attend(np.array([[True, True, False]]), softcap=1.0).y
+    assert y.holds(1.5) and y.holds((3 + 6 / np.e) / (2 + 1 / np.e)) and not y.holds(3)
+    assert y.rules == {"attention-mask-order"}
+
+
+def test_a_causal_mask_may_be_aligned_with_either_end_of_a_cache():
+    y = attend(None, None, None, i64(2), is_causal=1).y
+    assert y.holds(1) and y.holds(1.5) and not y.holds(1.6)
+
+
+def test_a_short_mask_is_padded_and_one_of_length_one_may_be_broadcast():
+    padded, either = attend(f32([0, 0])).y, attend(f32([0])).y
+    assert padded.holds(1.5) and padded.tight
+    assert either.holds(1) and either.holds(3)
+
+
+def test_a_masked_infinite_value_may_be_skipped():
+    answer = attend(np.array([[True, True, False]]), values=f32(1, 2, np.inf).reshape(1, 1, 3, 1))
+    assert answer.y.holds(1.5) and answer.y.holds(np.nan)
+
+
+def test_a_narrow_softmax_precision_widens_the_result():
+    assert attend(softmax_precision=10).y.holds(9 * float(np.float16(1 / 3)))
+
+
+def test_rotation_by_a_position_out_of_range_opens_only_the_rotated_pairs_of_that_token():
+    x = f32([1, 2, 3, 4], [5, 6, 7, 8])[None]
+    caches = f32([1], [0]), f32([0], [1])
+    answer = ask(
+        "RotaryEmbedding", x, *caches, i64([1, 2]), opset=23, num_heads=1, rotary_embedding_dim=2
+    )
+    assert answer.y.nominal[0, 0].tolist() == [-2, 1, 3, 4]
+    assert answer.y.open[0].tolist() == [[False] * 4, [True, True, False, False]]
+
+
+def test_linear_attention_holds_the_result_of_a_chunked_evaluation():
+    generator = np.random.default_rng(3)
+    q, k, v, g = generator.normal(size=(4, 1, 16, 4)).astype(np.float32)
+    g = -abs(g[..., :1])
+    heads = {"q_num_heads": 1, "kv_num_heads": 1}
+    answer = ask(
+        "LinearAttention", q, k, v, None, g, opset=27, outputs=2, update_rule="gated", **heads
+    )
+    running = np.cumsum(g[0], axis=0)
+    chunked = np.tril(q[0] @ k[0].T * np.exp(running - running.T)) @ v[0] / 2
+    assert answer.y.holds(chunked).all()
+    assert answer.y.tight.mean() > 0.9
+
+
+def test_linear_attention_needs_the_gates_of_its_update_rule():
+    x = f32([[1]])
+    answer = ask("LinearAttention", x, x, x, opset=27, outputs=2, q_num_heads=1, kv_num_heads=1)
+    assert answer.status == "invalid"
