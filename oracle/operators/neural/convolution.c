@@ -178,7 +178,7 @@ static void run_causal(Call *call) {
             sum_add(&sum, allowed_get(bias, channel));
         allowed_put(y, i, activates ? silu(y->math, sum_end(&sum)) : sum_end(&sum));
     }
-    for (size_t i = 0; i < present->count; i++) {
+    for (size_t i = 0; kept && i < present->count; i++) {
         size_t row = i / kept, at = length + i % kept;
         if (at >= kept)
             present->cells[i] = cells[row * length + at - kept];

@@ -17,7 +17,7 @@ static const Rule COLUMN_MAJOR = {
 typedef struct {
     const Cell *x;
     Allowed *y;
-    const int64_t *taps;
+    const int64_t *taps; // NULL if the output is empty
     size_t tap_count, image_size, place_count;
 } Pool;
 
@@ -150,7 +150,7 @@ static Cell window_index(Window window, Cell greatest, const Numbering *numberin
 
 static void index_maxima(Call *call, const Windows *windows, const Pool *pool) {
     Allowed *indices = call_output(call, 1, TYPE_INT64, &pool->y->shape);
-    if (!indices->count)
+    if (!pool->taps)
         return;
     bool column_major = node_int(call->node, "storage_order");
     int64_t strides[MAX_RANK];
