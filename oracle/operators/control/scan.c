@@ -131,7 +131,8 @@ static Shape batch_extent(const Scan *scan, const Allowed *const *operands) {
     return SHAPE(first->dims[0], first->dims[1]);
 }
 
-// One scan output for the whole batch. `rounds` has the values of each member in turn.
+// One scan output for the whole batch. `rounds` has the values of each member in turn, and
+// `lengths` is NULL if none is cut short.
 static const Allowed *padded_output(Call *call, AllowedList rounds, const int64_t *lengths,
                                     const Shape *extent, const ValueInfo *declared) {
     const Allowed *packed = call_scan_output(call, rounds, 0, declared);
@@ -141,7 +142,7 @@ static const Allowed *padded_output(Call *call, AllowedList rounds, const int64_
     Allowed *padded = call_tensor(call, packed->type, &shape);
     size_t entry = shape_span(&shape, 2, shape.rank), member = shape_span(&shape, 1, shape.rank);
     for (size_t i = 0, next = 0; i < padded->count; i++) {
-        bool reached = (int64_t)(i % member / entry) < lengths[i / member];
+        bool reached = !lengths || (int64_t)(i % member / entry) < lengths[i / member];
         padded->cells[i] =
             reached ? packed->cells[next++] : cell_opened(&SCAN_PADDING, cell_blank(padded->type));
     }
@@ -157,17 +158,15 @@ static void run_in_batches(Call *call) {
     Shape extent = batch_extent(&scan, batches);
     REQUIRE(call, !given_lengths || shape_equal(&given_lengths->shape, &SHAPE(extent.dims[0])),
             "sequence_lens is not one length for each member of the batch");
-    const int64_t *given = given_lengths ? call_integers(call, given_lengths).items : NULL;
-    LIST(int64_t) lengths = {0};
+    const int64_t *lengths = given_lengths ? call_integers(call, given_lengths).items : NULL;
     AllowedList *gathered = SCRATCH(call, AllowedList, call->output_count);
     const Allowed **operands = SCRATCH(call, const Allowed *, operand_count);
     for (int64_t member = 0; member < extent.dims[0]; member++) {
         repetition_next(call, &scan.repetition);
-        int64_t length = given ? given[member] : extent.dims[1];
+        int64_t length = lengths ? lengths[member] : extent.dims[1];
         REQUIRE(call, length >= 0 && length <= extent.dims[1], "a length is out of range");
         if (length == 0 && scan.output_count)
             call_excuse(call, &RULE_NO_ITERATIONS);
-        LIST_PUSH(call->arena, lengths, length);
         for (size_t i = 0; i < operand_count; i++)
             operands[i] = call_entry(call, batches[i], 0, member);
         const AllowedList *rounds = scan_run(&scan, operands, length);
@@ -178,11 +177,11 @@ static void run_in_batches(Call *call) {
                 LIST_PUSH(call->arena, gathered[scan.state_count + i], *value);
     }
     for (size_t i = 0; i < scan.state_count; i++)
-        call_set_output(call, i, lengths.count ? call_stacked(call, gathered[i], 0) : batches[i]);
+        call_set_output(call, i, extent.dims[0] ? call_stacked(call, gathered[i], 0) : batches[i]);
     for (size_t i = scan.state_count; i < call->output_count; i++)
         call_set_output(
             call, i,
-            padded_output(call, gathered[i], lengths.items, &extent, &scan.body->outputs.items[i]));
+            padded_output(call, gathered[i], lengths, &extent, &scan.body->outputs.items[i]));
 }
 
 static void run_scan(Call *call) {
