@@ -100,11 +100,13 @@ static void run_mel_weight_matrix(Call *call) {
                       call_scalar(call, call->inputs[4])};
     REQUIRE(call, scale.dft_length > 0 && scale.sample_rate > 0,
             "the length of the transform or the sample rate is not positive");
+    // With an odd length, the last bin lies below half the sample rate.
+    int64_t last_bin = (int64_t)scale.dft_length / 2;
     if (!(scale.lower_hertz >= 0 && scale.lower_hertz < scale.upper_hertz &&
-          2 * scale.upper_hertz <= scale.sample_rate))
+          scale.upper_hertz * scale.dft_length <= last_bin * scale.sample_rate))
         call_doubt(call, &MEL_EDGES);
     Allowed *y = call_output(call, 0, call_type_attribute(call, "output_datatype", 0),
-                             &SHAPE((int64_t)scale.dft_length / 2 + 1, (int64_t)scale.bands));
+                             &SHAPE(last_bin + 1, (int64_t)scale.bands));
     for (size_t band = 0; band < (size_t)scale.bands; band++)
         put_band(&scale, band, y);
 }
