@@ -21,10 +21,14 @@ Cell product_end(const Product *product) {
     Number most = product->most * (1 + growth);
     bool overflows = most > math->largest;
     bool vanishes = product->least < math->least_normal * (1 + growth);
-    if (!cell_has_numbers(exact) || cell_is(exact, 0)) {
-        exact.nan |= overflows;
+    if (overflows && vanishes && cell_has_numbers(exact)) {
+        cell_include(&exact, -INFINITY);
+        cell_include(&exact, INFINITY);
+        cell_include(&exact, NAN);
         return exact;
     }
+    if (!cell_has_numbers(exact) || cell_is(exact, 0))
+        return exact;
     // What a partial product loses to underflow is multiplied by the factors that remain.
     Cell total =
         cell_widen(exact, growth, vanishes ? product->factors * math->underflow * most : 0);

@@ -95,7 +95,11 @@ static Cell softmax_at(const Row *row, Cell x) {
     Cell stable = share_of(math, shifted_exp(row, x), row->shifted);
     if (peak_may_be_infinite(row))
         return anywhere_between(stable.nominal, 0, most_share(math));
-    return with_literal(stable, share_of(math, cell_exp(math, x), row->literal));
+    Cell literal = share_of(math, cell_exp(math, x), row->literal);
+    // The reciprocal of a subnormal sum overflows.
+    if (row->literal.low * math->largest < 1 && !literal.open)
+        cell_include(&literal, INFINITY);
+    return with_literal(stable, literal);
 }
 
 static Cell stable_log_sum(const Row *row) {
