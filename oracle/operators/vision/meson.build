@@ -1,2 +1,14 @@
-families += {'vision': []}
-oracle_sources += files()
+families += {
+  'vision': [
+    'grid',
+    'ngrams',
+    'normalizer',
+    'random',
+    'regex',
+    'region',
+    'resize',
+    'strings',
+    'suppression',
+  ],
+}
+oracle_sources += files('characters.c', 'sampling.c')
