@@ -265,9 +265,9 @@ static Place *places_along(const Resize *resize, int index, Reading reading) {
     Place *places = SCRATCH(resize->call, Place, (size_t)axis->to);
     for (size_t i = 0; i < (size_t)axis->to; i++) {
         Cell x = axis->listed ? coordinate_of(resize, axis, reading, scale, i) : cell_exact(i);
+        // The oracle's own rounding must not move the nominal value off a tie or an end.
+        x.nominal = (double)x.nominal;
         if (reading.transform == CROP) {
-            // The nominal side is that of float32, in which a roi of 1 ends on the last element.
-            x.nominal = (float)x.nominal;
             places[i].outside = cell_max(math, cell_less(math, x, cell_exact(0)),
                                          cell_less(math, cell_exact(axis->from - 1), x));
             x = cell_is_finite(x) ? coordinate_clamp(x, 0, axis->from - 1) : x;
