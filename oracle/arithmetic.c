@@ -24,15 +24,33 @@ static Cell mirrored(Cell x) {
 
 static bool adds_exactly(Number a, Number b) { return a + b - a == b && a + b - b == a; }
 
+// Whether an accumulator that starts at `start` may pass the largest value while it takes in the
+// terms of `total`. Their sizes are no longer known, but its error bound is in proportion to them.
+static bool may_overflow_early(const Arithmetic *math, Number start, Cell total) {
+    return total.terms && start > math->sum_unit * math->largest &&
+           start + (total.high - total.low) / (total.terms * math->sum_unit) > math->largest;
+}
+
+// Fused, an addend is the first value of the other operand's accumulator, and is rounded with each
+// of its terms.
+static Cell as_first_term(const Arithmetic *math, Cell addend, Cell total) {
+    addend = cell_widen(addend, total.terms * math->sum_unit, 0);
+    if (may_overflow_early(math, addend.high, total))
+        addend.high = INFINITY;
+    if (may_overflow_early(math, -addend.low, total))
+        addend.low = -INFINITY;
+    return addend;
+}
+
 Cell cell_add(const Arithmetic *math, Cell a, Cell b) {
     Cell sum = cell_begin(a, b, a.nominal + b.nominal);
     if (!cell_needs_numbers(a, b))
         return sum;
     if ((a.terms || b.terms) && !math->integer) {
-        // Fused, the addend is the accumulator's first value, and is rounded with each term.
         sum.terms = GREATER(a.terms, b.terms) + 1;
-        a = cell_widen(a, b.terms * math->sum_unit, 0);
-        b = cell_widen(b, a.terms * math->sum_unit, 0);
+        Cell first = as_first_term(math, a, b);
+        b = as_first_term(math, b, a);
+        a = first;
     }
     cell_include(&sum, a.low + b.low);
     cell_include(&sum, a.high + b.high);

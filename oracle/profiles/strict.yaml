@@ -8,19 +8,19 @@ tolerance: {relative: 1.0e-5, absolute: 1.0e-7}
 functions:
   sqrt: {ulps: 0}
   exp: {ulps: 2}
-  log: {ulps: 2}
+  log: {ulps: 2, absolute: 0}
   pow: {ulps: 2}
-  sin: {ulps: 2}
-  cos: {ulps: 2}
+  sin: {ulps: 2, absolute: 0}
+  cos: {ulps: 2, absolute: 0}
   tan: {ulps: 2}
   asin: {ulps: 2}
   acos: {ulps: 2}
   atan: {ulps: 2}
-  sinh: {ulps: 2}
+  sinh: {ulps: 2, absolute: 0}
   cosh: {ulps: 2}
-  tanh: {ulps: 2}
-  asinh: {ulps: 2}
-  acosh: {ulps: 2}
-  atanh: {ulps: 2}
-  erf: {ulps: 2}
-  sigmoid: {ulps: 4}
+  tanh: {ulps: 2, absolute: 0}
+  asinh: {ulps: 2, absolute: 0}
+  acosh: {ulps: 2, absolute: 0}
+  atanh: {ulps: 2, absolute: 0}
+  erf: {ulps: 2, absolute: 0}
+  sigmoid: {ulps: 4, absolute: 0}
