@@ -62,11 +62,10 @@ static void run_nonzero(Call *call) {
     int64_t strides[MAX_RANK];
     shape_strides(&x->shape, strides);
     Allowed *y = call_output(call, 0, TYPE_INT64, &SHAPE(rank, (int64_t)count));
-    for (size_t i = 0; i < y->count; i++) {
-        size_t axis = i / count;
-        int64_t coordinate = (int64_t)found[i % count] / strides[axis] % x->shape.dims[axis];
-        y->cells[i] = cell_exact(coordinate);
-    }
+    Cell *next = y->cells;
+    for (int axis = 0; axis < rank; axis++)
+        for (size_t i = 0; i < count; i++)
+            *next++ = cell_exact((int64_t)found[i] / strides[axis] % x->shape.dims[axis]);
 }
 
 // One of the subtensors that Unique compares.

@@ -37,9 +37,10 @@ static void find_places(Call *call, Routes *routes, const Shape *data, int from,
             int64_t length = data->dims[axis];
             if (!routes->fault)
                 routes->fault = call_index_fault(call, index, -length, length - 1);
-            if (length)
-                places[tuple].nominal +=
-                    (size_t)(wrap_position((int64_t)index.nominal, length) * strides[axis]);
+            if (!length)
+                continue;
+            places[tuple].nominal +=
+                (size_t)(wrap_position((int64_t)index.nominal, length) * strides[axis]);
             if (routes->fault)
                 continue;
             call_note_negative(call, (int64_t)index.low);
