@@ -1,8 +1,9 @@
 #include "oracle/arithmetic.h"
 
 Cell cell_begin(Cell a, Cell b, Number nominal) {
+    // Randomness comes first, since two runtimes must not be compared on what follows from it.
     if (a.open || b.open)
-        return cell_open(a.open ? a.rule : b.rule, nominal);
+        return cell_open(a.open && !(b.open && b.rule->random) ? a.rule : b.rule, nominal);
     return (Cell){.nominal = nominal,
                   .low = INFINITY,
                   .high = -INFINITY,

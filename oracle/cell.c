@@ -10,7 +10,7 @@ Cell cell_union(Cell a, Cell b) {
     both.open |= b.open;
     both.terms = GREATER(a.terms, b.terms);
     both.ends_only = both.signed_zero = false;
-    if (!a.open && (b.open || !a.rule))
+    if (a.open ? b.open && b.rule->random : b.open || !a.rule)
         both.rule = b.rule;
     if (a.is_text && !both.open && !bytes_equal(*a.text, *b.text)) {
         both.open = true;

@@ -58,7 +58,7 @@ static void sums_hold_any_order(void **state) {
     Sampler *sampler = *state;
     for (int trial = 0; trial < TRIALS; trial++) {
         Adder adder = draw_adder(sampler);
-        Number scale = draw_value(sampler, adder.math->type), terms[MOST_TERMS];
+        Number scale = draw_value(sampler, adder.math->type), terms[MOST_TERMS] = {0};
         int count = 1 + draw_below(sampler, MOST_TERMS);
         Sum sum = sum_begin(adder.math);
         for (int i = 0; i < count; i++) {
@@ -75,7 +75,7 @@ static void means_hold_division_first_or_last(void **state) {
     Sampler *sampler = *state;
     for (int trial = 0; trial < TRIALS; trial++) {
         Adder adder = draw_adder(sampler);
-        Number scale = draw_value(sampler, adder.math->type), terms[MOST_TERMS];
+        Number scale = draw_value(sampler, adder.math->type), terms[MOST_TERMS] = {0};
         int count = 1 + draw_below(sampler, MOST_TERMS);
         Number first = draw_below(sampler, 2) ? count : 1, last = count / first;
         Sum sum = sum_begin(adder.math);
