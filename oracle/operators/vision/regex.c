@@ -25,7 +25,7 @@ typedef struct {
     Call *call;
     const char *next;
     Buffer out;
-    bool in_set, after_repeat;
+    bool in_set, after_repeat, may_fold_case;
     int depth;
 } Rewriter;
 
@@ -40,6 +40,10 @@ static void write_class(Rewriter *rewriter, const char *name, size_t length, boo
         if (bytes_equal(bytes_of_string(CLASSES[i].name), (Bytes){(const uint8_t *)name, length}))
             ranges = CLASSES[i].ranges;
     REQUIRE(rewriter->call, ranges, "the pattern names an unknown class");
+    // RE2 folds case before it negates a class, and GRegex would fold these members afterward.
+    if (negated && rewriter->may_fold_case &&
+        (string_equal(ranges, "AZ") || string_equal(ranges, "az")))
+        call_beyond(rewriter->call, "the oracle does not fold the case of a negated class");
     buffer_format(&rewriter->out, "%s%s", rewriter->in_set ? "" : "[", negated ? "[:^ascii:]" : "");
     for (int character = 0; character < 128; character++) {
         // The table cannot hold a zero byte, which is in the same classes as the byte after it.
@@ -114,13 +118,15 @@ static size_t repeat_length(const Rewriter *rewriter) {
     return length && next[length] == '?' ? length + 1 : length;
 }
 
-static size_t group_opening_length(const Rewriter *rewriter) {
+static size_t group_opening_length(Rewriter *rewriter) {
     const char *next = rewriter->next;
     REQUIRE(rewriter->call, next[1] != '*', "a repetition in the pattern has nothing to repeat");
     if (next[1] != '?')
         return 1;
     const char *name = next + 2 + (next[2] == 'P');
-    char after_flags = next[2 + strspn(next + 2, "imsU-")];
+    size_t flag_count = strspn(next + 2, "imsU-");
+    char after_flags = next[2 + flag_count];
+    rewriter->may_fold_case |= memchr(next + 2, 'i', flag_count) != NULL;
     REQUIRE(rewriter->call,
             after_flags == ':' || after_flags == ')' ||
                 (*name == '<' && name[1] != '=' && name[1] != '!'),

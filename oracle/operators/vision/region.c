@@ -83,8 +83,13 @@ static Side aligned_side(const Aligner *aligner, Cell from, Cell to, Number bins
 }
 
 // The greatest of the four weighted terms of a sample.
-static Cell greatest_term(const Sampler *sampler, size_t base, const Footprint footprints[2]) {
+static Cell greatest_term(const Sampler *sampler, size_t base, const Cell point[2]) {
     const Arithmetic *math = sampler->value_math;
+    Footprint footprints[2];
+    for (int side = HEIGHT; side <= WIDTH; side++) {
+        Cell inside = coordinate_clamp(point[side], 0, sampler->image->shape.dims[2 + side] - 1);
+        footprints[side] = sampler_footprint(sampler, 2 + side, inside, cell_exact(1));
+    }
     const Footprint *rows = &footprints[HEIGHT], *columns = &footprints[WIDTH];
     Cell greatest = cell_exact(rows->count < 2 || columns->count < 2 ? 0 : -INFINITY);
     call_spend(sampler->call, (Number)rows->count * columns->count);
@@ -109,12 +114,11 @@ static Sample sample_at(const Aligner *aligner, size_t base, const Cell point[2]
         Number last = sampler->image->shape.dims[2 + side] - 1;
         outside |= point[side].low < -0.5L || point[side].high > last + 0.5L;
         far |= point[side].nominal < -1 || point[side].nominal > last + 1;
-        footprints[side] = sampler_footprint(sampler, 2 + side,
-                                             coordinate_clamp(point[side], 0, last), cell_exact(1));
+        footprints[side] = sampler_footprint(sampler, 2 + side, point[side], cell_exact(1));
     }
     Sample sample = {sampler_read(sampler, base, footprints, 2)};
     if (aligner->takes_max)
-        sample.greatest_term = greatest_term(sampler, base, footprints);
+        sample.greatest_term = greatest_term(sampler, base, point);
     if (!outside)
         return sample;
     for (int side = HEIGHT; side <= WIDTH; side++)

@@ -39,8 +39,8 @@ typedef struct {
 
 typedef struct {
     Transform transform;
-    bool by_ratio;   // the scale is the ratio of the lengths
-    bool fractional; // the output length counts as the input length times the scale
+    AxisSet by_ratio; // where the scale is the ratio of the lengths
+    bool fractional;  // the output length counts as the input length times the scale
 } Reading;
 
 typedef struct {
@@ -260,7 +260,8 @@ typedef struct {
 static Place *places_along(const Resize *resize, int index, Reading reading) {
     const Arithmetic *math = resize->math;
     const Axis *axis = &resize->axes[index];
-    Cell scale = reading.by_ratio ? length_ratio(math, axis->to, axis->from) : axis->scale;
+    Cell scale = axis_set_has(reading.by_ratio, index) ? length_ratio(math, axis->to, axis->from)
+                                                       : axis->scale;
     Cell stretch = resize->antialias ? cell_min(math, scale, cell_exact(1)) : cell_exact(1);
     Place *places = SCRATCH(resize->call, Place, (size_t)axis->to);
     for (size_t i = 0; i < (size_t)axis->to; i++) {
@@ -320,14 +321,21 @@ static void add_reading(const Resize *resize, Allowed *y, Reading reading, const
 
 static void add_scale_readings(const Resize *resize, Allowed *y, Transform transform,
                                const Rule *rule) {
-    bool whole = true, by_corners = transform == ALIGN_CORNERS || transform == CROP;
-    for (int axis = 0; axis < resize->rank; axis++)
-        whole &= is_whole(&resize->axes[axis]);
+    bool by_corners = transform == ALIGN_CORNERS || transform == CROP;
+    AxisSet uneven = 0, unchanged = 0;
+    for (int index = 0; index < resize->rank; index++) {
+        const Axis *axis = &resize->axes[index];
+        uneven |= (AxisSet)!is_whole(axis) << index;
+        unchanged |= (AxisSet)(!is_whole(axis) && axis->from == axis->to) << index;
+    }
     add_reading(resize, y, (Reading){transform, .fractional = true}, rule);
-    if (!whole && by_corners && resize->antialias)
+    if (uneven && by_corners && resize->antialias)
         add_reading(resize, y, (Reading){transform}, &SCALE_READINGS);
-    if (!whole)
-        add_reading(resize, y, (Reading){transform, .by_ratio = true}, &SCALE_READINGS);
+    if (uneven)
+        add_reading(resize, y, (Reading){transform, uneven}, &SCALE_READINGS);
+    // A runtime that follows the given scales may still skip an axis that keeps its length.
+    if (unchanged && unchanged != uneven)
+        add_reading(resize, y, (Reading){transform, unchanged}, &SCALE_READINGS);
 }
 
 static void run_resize(Call *call) {

@@ -157,7 +157,8 @@ static void add_weighted(const Sampler *sampler, int axis, Cell coordinate, Cell
 Footprint sampler_footprint(const Sampler *sampler, int axis, Cell coordinate, Cell scale) {
     Footprint footprint = {.rule = coordinate.rule};
     Number length = sampler->image->shape.dims[axis];
-    Number margin = filter_radius(sampler) / scale.low + 1;
+    // Beyond the margin only the edge is read. It lies between elements, where weights round.
+    Number margin = filter_radius(sampler) / scale.low + 0.5L;
     call_spend(sampler->call, 2 * margin);
     bool known = !coordinate.open && cell_is_finite(coordinate);
     coordinate = is_mirror(sampler->edge)
@@ -223,11 +224,11 @@ static void allow_extremes(const Sampler *sampler, Cell *sample, size_t base,
     Cell value = sampler->cells[base];
     if (!is_extreme(sampler, value))
         return;
-    if (cell_is_finite(value)) {
+    // An infinity that is read twice at an edge gives NaN, unless its weights are added first.
+    if (cell_is_finite(value) || (cell_may_be_infinite(value) && !cell_has_numbers(*sample)))
         *sample = sample_opened(&RULE_LITERAL_FORMULA, *sample);
-    } else {
+    else
         *sample = cell_under(&RULE_ZERO_TIMES_SPECIAL, cell_union(*sample, cell_nan()));
-    }
 }
 
 static Cell weighted_sum(const Sampler *sampler, size_t base, const Footprint *footprints,
