@@ -39,14 +39,17 @@ subdir('model')
 subdir('oracle')
 subdir('backends')
 subdir('generator')
+subdir('minimizer')
 subdir('corpus')
+subdir('triage')
+subdir('reports')
 subdir('campaign')
 subdir('cli')
 
 harness = executable(
   'harness',
   harness_sources,
-  dependencies: [campaign, dependency('jansson')],
+  dependencies: campaign,
   install: true,
 )
 

@@ -205,7 +205,22 @@ void backend_destroy(Backend *backend) {
     arena_destroy(backend->arena);
 }
 
-void backend_restart(Backend *backend) { stop(backend, false); }
+void backend_restart(Backend *backend) {
+    // A worker that forks its servers replaces one when it is sent an empty frame.
+    ArenaMark mark = arena_mark(backend->arena);
+    double deadline = wall_seconds() + backend->limits.timeout;
+    Bytes message = {0};
+    Greeting greeting;
+    Error error;
+    if (backend->server != backend->leader &&
+        transfer(backend, POLLOUT, &(uint64_t){0}, FRAME_HEADER_SIZE, deadline) == TRANSFER_DONE &&
+        receive(backend, backend->arena, deadline, &message) == TRANSFER_DONE &&
+        greeting_decode(backend->arena, message, &greeting, &error))
+        backend->server = greeting.pid;
+    else
+        stop(backend, false);
+    arena_rewind(backend->arena, mark);
+}
 
 const Capabilities *backend_capabilities(const Backend *backend) { return &backend->capabilities; }
 

@@ -22,7 +22,7 @@ const Capabilities *backend_capabilities(const Backend *backend);
 MUST_CHECK bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *reply,
                             Error *error);
 
-// Ends the worker. The next request goes to a new one.
+// The next request goes to a process that has served none.
 void backend_restart(Backend *backend);
 
 typedef struct {

@@ -39,7 +39,8 @@ typedef struct {
 typedef struct {
     Status status; // of loading the model; if it is STATUS_OK, each run has a status of its own
     const char *message;
-    const char *log; // after a crash: the last that the worker printed
+    bool lacks_kernel; // it is unsupported for an operator's version and types alone
+    const char *log;   // after a crash: the last that the worker printed
     LIST(Run) runs;
     Names fired;            // the passes that changed the graph
     Bytes optimized;        // the model after them

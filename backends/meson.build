@@ -1,3 +1,5 @@
+subdir('onnxruntime')
+
 onnxruntime_knowledge = custom_target(
   input: 'onnxruntime/knowledge.yaml',
   output: 'onnxruntime_knowledge.c',
@@ -18,6 +20,7 @@ backends = declare_dependency(
       'worker.c',
     ),
     onnxruntime_knowledge,
+    onnxruntime_refusals,
     dependencies: [oracle, dependency('dl')],
   ),
   dependencies: oracle,

@@ -29,6 +29,7 @@ typedef enum {
     TAG_FIRED,
     TAG_RUNTIME_NANOSECONDS,
     TAG_WORKER_NANOSECONDS,
+    TAG_LACKS_KERNEL,
     TAG_VALUE = 60, // plus the ValueKind
 } Tag;
 
@@ -111,6 +112,7 @@ Bytes reply_encode(Arena *arena, const Reply *reply) {
     Buffer frame = frame_begin(arena);
     put_number(&frame, TAG_STATUS, reply->status);
     put_text(&frame, TAG_MESSAGE, reply->message);
+    put_number(&frame, TAG_LACKS_KERNEL, reply->lacks_kernel);
     put_names(&frame, TAG_FIRED, reply->fired);
     put_number(&frame, TAG_RUNTIME_NANOSECONDS, (uint64_t)(reply->runtime_seconds * 1e9));
     put_number(&frame, TAG_WORKER_NANOSECONDS, (uint64_t)(reply->worker_seconds * 1e9));
@@ -243,6 +245,7 @@ bool reply_decode(Arena *arena, Bytes message, Reply *reply, Error *error) {
             *(run ? &run->status : &reply->status) = (Status)records.number;
             break;
         case TAG_MESSAGE: *(run ? &run->message : &reply->message) = text_of(&records); break;
+        case TAG_LACKS_KERNEL: reply->lacks_kernel = records.number; break;
         case TAG_FIRED: LIST_PUSH(arena, reply->fired, text_of(&records)); break;
         case TAG_RUNTIME_NANOSECONDS: reply->runtime_seconds = 1e-9 * (double)records.number; break;
         case TAG_WORKER_NANOSECONDS: reply->worker_seconds = 1e-9 * (double)records.number; break;

@@ -2,9 +2,11 @@
 
 #include "backends/protocol.h"
 #include "model/onnx_file.h"
+#include "support/checked.h"
 #include "support/clock.h"
 
 #include <errno.h>
+#include <execinfo.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,6 +51,8 @@ static bool serve_one(const Worker *worker, Arena *arena, double *reported_secon
     if (!message || !read_all(worker->input, message, size))
         return false;
     *worker->between_frames = true;
+    if (!size)
+        _exit(EXIT_FAILURE); // an empty frame asks for a fresh process
     Request request;
     Error error;
     if (!request_decode(arena, (Bytes){message, size}, &request, &error)) {
@@ -65,6 +69,33 @@ static bool serve_one(const Worker *worker, Arena *arena, double *reported_secon
     Bytes frame = reply_encode(arena, &reply);
     *worker->between_frames = false;
     return write_all(worker->output, frame);
+}
+
+static void print_stack(int signal_number) {
+    void *frames[24];
+    backtrace_symbols_fd(frames + 2, backtrace(frames, COUNT_OF(frames)) - 2, STDERR_FILENO);
+    raise(signal_number);
+}
+
+// A sanitizer or a runtime that handles a signal itself has more to say than this.
+static void print_stacks_of_crashes(Arena *arena) {
+    enum { STACK_BYTES = 1 << 16 };
+    static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    void *frame = NULL;
+    backtrace(&frame, 1); // loads the unwinder, which a signal handler must not do
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_DISABLE)
+        sigaltstack(
+            &(stack_t){.ss_sp = arena_allocate(arena, STACK_BYTES, 1), .ss_size = STACK_BYTES},
+            NULL);
+    for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
+        struct sigaction action;
+        if (sigaction(SIGNALS[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+            sigaction(SIGNALS[i],
+                      &(struct sigaction){.sa_handler = print_stack,
+                                          .sa_flags = SA_ONSTACK | SA_RESETHAND},
+                      NULL);
+    }
 }
 
 // `start_seconds` is CPU time that was spent before the fork, and has not been reported.
@@ -96,8 +127,10 @@ static int keep_serving(const Worker *worker, Greeting greeting) {
         if (server < 0 || waitpid(server, &status, 0) < 0)
             return EXIT_FAILURE;
         if (status == 0 || !*worker->between_frames) {
-            if (WIFSIGNALED(status))
+            if (WIFSIGNALED(status)) {
+                signal(WTERMSIG(status), SIG_DFL);
                 raise(WTERMSIG(status));
+            }
             return WEXITSTATUS(status);
         }
         greeting = (Greeting){.end_status = status};
@@ -116,6 +149,7 @@ int worker_main(const Engine *engine, Options options) {
     Greeting greeting = {{.name = engine->name, .version = HARNESS_VERSION, .types = REAL_TYPES}};
     Error error = {"out of memory"};
     int status = EXIT_FAILURE;
+    print_stacks_of_crashes(arena);
     if (worker.between_frames != MAP_FAILED &&
         engine->open(arena, options, &worker.state, &greeting.capabilities, &error))
         status = keep_serving(&worker, greeting);

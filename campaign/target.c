@@ -4,7 +4,7 @@
 #include "support/text.h"
 
 static Names default_specs(Arena *arena) {
-    Names specs = names_split(arena, "reference", " ");
+    Names specs = names_split(arena, "cpu", " ");
     const char *path = NULL;
     Error error;
     if (onnxruntime_find(arena, NULL, &path, &error))

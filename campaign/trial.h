@@ -17,6 +17,7 @@ typedef struct {
     Bytes model;
     LIST(Judgement) judgements; // made as they are needed
     bool wants_fired, wants_optimized;
+
 } Trial;
 
 // How a backend is asked to run.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "campaign/target.h"
+#include "support/json.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 typedef enum { EXIT_CLEAN = 0, EXIT_FOUND = 1, EXIT_TROUBLE = 2 } ExitStatus;
@@ -61,12 +61,10 @@ MUST_CHECK bool flag_targets(Invocation *invocation, TargetChoice *choice);
 
 MUST_CHECK bool flag_required(Invocation *invocation, const char *name, const char **value);
 
-// A JSON string, with invalid UTF-8 replaced, or null for NULL.
-json_t *json_text(const char *text);
-json_t *json_texts(Names texts);
 void answer_set(Invocation *invocation, const char *key, json_t *value);
 
 // For commands that take one model at a time, which may be a large one.
 extern const TargetChoice SINGLE_CASE_DEFAULTS;
 
-extern const Command CONFORM_COMMAND, FETCH_COMMAND;
+extern const Command FUZZ_COMMAND, REPLAY_COMMAND, MINIMIZE_COMMAND, FINDINGS_COMMAND,
+    EXPORT_COMMAND, CONFORM_COMMAND, GENERATE_COMMAND, FETCH_COMMAND;

@@ -5,7 +5,9 @@
 #include "support/process.h"
 #include "support/text.h"
 
-static const Command *const COMMANDS[] = {&CONFORM_COMMAND, &FETCH_COMMAND};
+static const Command *const COMMANDS[] = {&FUZZ_COMMAND,     &REPLAY_COMMAND, &MINIMIZE_COMMAND,
+                                          &FINDINGS_COMMAND, &EXPORT_COMMAND, &CONFORM_COMMAND,
+                                          &GENERATE_COMMAND, &FETCH_COMMAND};
 
 static void print_overview(FILE *stream) {
     fprintf(stream, "Usage: harness COMMAND [ARGUMENTS]\n\nFinds, shrinks and tracks bugs in ONNX "

@@ -1,1 +1,16 @@
-harness_sources = files('command.c', 'conform.c', 'fetch.c', 'main.c', 'terminal.c')
+harness_sources = files(
+  'aiming.c',
+  'case_operand.c',
+  'command.c',
+  'conform.c',
+  'explain.c',
+  'export.c',
+  'fetch.c',
+  'findings.c',
+  'fuzz.c',
+  'generate.c',
+  'main.c',
+  'minimize.c',
+  'replay.c',
+  'terminal.c',
+)

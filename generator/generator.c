@@ -3,7 +3,7 @@
 #include "generator/step.h"
 #include "model/editing.h"
 
-enum { USUAL_NODES = 10, USUAL_OPEN_PERCENT = 4, TRIES_PER_NODE = 12, FRESH_STARTS = 20 };
+enum { TRIES_PER_NODE = 12, FRESH_STARTS = 20 };
 
 bool aim_create(Arena *arena, const Profile *profile, Names motif_files, Aim *aim, Error *error) {
     *aim = (Aim){profile, USUAL_NODES, OLDEST_OPSET, NEWEST_OPSET, REAL_TYPES, USUAL_OPEN_PERCENT};
@@ -15,6 +15,12 @@ bool aim_create(Arena *arena, const Profile *profile, Names motif_files, Aim *ai
     for (size_t i = 0; i < aim->motifs.count; i++)
         aim->motif_weights[i] = aim->motifs.items[i].weight;
     return true;
+}
+
+void aim_narrow(Aim *aim, Names ops) {
+    for (size_t i = 0; ops.count && i < SCHEMA_COUNT; i++)
+        if (!names_contain(ops, SCHEMAS[i].op))
+            aim->weights[SCHEMAS[i].op_index] = 0;
 }
 
 static Features choose_features(Choices *choices, const Aim *aim) {
@@ -42,7 +48,7 @@ static Features choose_features(Choices *choices, const Aim *aim) {
     features.daring.extremes |= !features.float_type && choose_percent(choices, 50);
     features.rank = CHOOSE(choices, int, 1, 2, 2, 3, 3, 4, 4, 4);
     features.constant_percent = CHOOSE(choices, int, 20, 60, 60, 90);
-    features.motif_percent = CHOOSE(choices, int, 0, 15, 40, 80);
+    features.motif_percent = aim->motifs_first ? 90 : CHOOSE(choices, int, 0, 15, 40, 80);
     features.constant_form =
         CHOOSE(choices, Form, FORM_INITIALIZER, FORM_INITIALIZER, FORM_CONSTANT_NODE);
     return features;
@@ -82,7 +88,7 @@ static void add_motif(Builder *builder, const void *unused) {
     if (index == aim->motifs.count)
         builder_give_up(builder);
     motif_build(builder, &aim->motifs.items[index]);
-    if (builder->operator_count > aim->nodes + aim->nodes / 2)
+    if (!aim->motifs_first && builder->operator_count > aim->nodes + aim->nodes / 2)
         builder_give_up(builder);
     LIST_PUSH(builder->arena, builder->motifs, index);
 }

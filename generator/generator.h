@@ -6,7 +6,7 @@
 #include "model/schema.h"
 #include "oracle/interpreter.h"
 
-enum { USUAL_WEIGHT = 100 };
+enum { USUAL_WEIGHT = 100, USUAL_NODES = 10, USUAL_OPEN_PERCENT = 4 };
 
 // Whether the backend under test is known to have no kernel for this node, with these values.
 typedef bool LacksKernel(void *context, const Node *node, const Scope *values, int opset);
@@ -21,6 +21,7 @@ typedef struct {
     uint32_t weights[MAX_OPERATORS]; // by op_index; zero rules an operator out
     Motifs motifs;
     uint32_t *motif_weights;
+    bool motifs_first;         // nearly every case has one
     LacksKernel *lacks_kernel; // may be NULL
     void *context;
 } Aim;
@@ -28,6 +29,9 @@ typedef struct {
 // Everything that the generator can make, with the built-in motifs and those in `motif_files`.
 MUST_CHECK bool aim_create(Arena *arena, const Profile *profile, Names motif_files, Aim *aim,
                            Error *error);
+
+// Rules out all operators but these, unless there are none.
+void aim_narrow(Aim *aim, Names ops);
 
 typedef struct {
     Case test_case;

@@ -3,6 +3,7 @@ generator_sources = files(
   'builder.c',
   'choices.c',
   'generator.c',
+  'inputs.c',
   'motif.c',
   'motif_build.c',
   'motif_parse.c',

@@ -123,12 +123,10 @@ static const char *describe_list(Arena *arena, const Attribute *attribute, size_
 static const char *describe_attribute(Arena *arena, const Attribute *attribute) {
     if (attribute->reference)
         return arena_format(arena, "@%s", attribute->reference);
-    bool names_type = string_equal(attribute->name, "to") ||
-                      string_equal(attribute->name, "dtype") ||
-                      string_equal(attribute->name, "output_dtype");
+
     switch (attribute->kind) {
     case ATTRIBUTE_INT:
-        return names_type && type_is_valid(attribute->integer)
+        return attribute_names_type(attribute)
                    ? type_name((ElementType)attribute->integer)
                    : describe_number(arena, TYPE_INT64, attribute->integer);
     case ATTRIBUTE_FLOAT: return describe_number(arena, TYPE_FLOAT32, attribute->real);

@@ -34,6 +34,13 @@ const Attribute *attributes_find(Attributes attributes, const char *name) {
     return NULL;
 }
 
+bool attribute_names_type(const Attribute *attribute) {
+    const char *name = attribute->name;
+    return attribute->kind == ATTRIBUTE_INT && type_is_valid(attribute->integer) &&
+           (string_equal(name, "to") || string_equal(name, "dtype") ||
+            string_equal(name, "output_dtype"));
+}
+
 const Attribute *node_attribute(const Node *node, const char *name) {
     const Attribute *own = attributes_find(node->attributes, name);
     if (own || !node->schema)

@@ -132,6 +132,7 @@ int opsets_default_version(Opsets opsets);
 const Function *model_function(const Model *model, const Node *node);
 
 const Attribute *attributes_find(Attributes attributes, const char *name);
+bool attribute_names_type(const Attribute *attribute); // as `to` does
 
 // The node's own attribute, else its schema's default, else NULL.
 const Attribute *node_attribute(const Node *node, const char *name);

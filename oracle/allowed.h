@@ -43,3 +43,8 @@ Tightness allowed_tightness(const Allowed *allowed);
 
 // The rule behind the first open element or shape, or NULL.
 const Rule *allowed_open_rule(const Allowed *allowed);
+
+static inline void tightness_add(Tightness *total, Tightness part) {
+    *total = (Tightness){total->elements + part.elements, total->tight + part.tight,
+                         total->open + part.open};
+}

@@ -3,6 +3,7 @@ family_template = files('families.h.in')
 
 support_needs = [
   dependency('glib-2.0', version: '>=2.66'),
+  dependency('jansson'),
   dependency('libxxhash'),
   dependency('libzip'),
   dependency('yaml-0.1'),
@@ -15,6 +16,7 @@ support = declare_dependency(
       'arena.c',
       'error.c',
       'files.c',
+      'json.c',
       'list.c',
       'name_map.c',
       'process.c',

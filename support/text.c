@@ -143,3 +143,7 @@ const char *text_for_shell(Arena *arena, const char *word) {
     static const char PLAIN[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=:,./@";
     return *word && !word[strspn(word, PLAIN)] ? word : arena_adopt(arena, g_shell_quote(word));
 }
+
+const char *text_counted(Arena *arena, uint64_t count, const char *noun) {
+    return arena_format(arena, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+}

@@ -22,3 +22,6 @@ const char *text_printable(Arena *arena, const char *text);
 
 // The word as a shell must be given it.
 const char *text_for_shell(Arena *arena, const char *word);
+
+// "1 node", "2 nodes"
+const char *text_counted(Arena *arena, uint64_t count, const char *noun);

@@ -1,3 +1,3 @@
-executable('show-allowed', 'tools/show_allowed.c', dependencies: [campaign, dependency('jansson')])
+executable('show-allowed', 'tools/show_allowed.c', dependencies: campaign)
 
 subdir('unit')

@@ -10,18 +10,20 @@
 
 #include <dlfcn.h>
 #include <fnmatch.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-extern const EmbeddedFile ONNXRUNTIME_KNOWLEDGE[];
+extern const EmbeddedFile ONNXRUNTIME_KNOWLEDGE[], ONNXRUNTIME_REFUSALS[];
 
 bool ort_succeeded(Runtime *runtime, OrtStatus *status) {
     if (!status)
         return true;
     runtime->message = arena_string(runtime->arena, runtime->api.GetErrorMessage(status));
     bool refused = runtime->api.GetErrorCode(status) == ORT_NOT_IMPLEMENTED;
+    runtime->lacks_kernel = refused && strstr(runtime->message, "Could not find an implementation");
     runtime->api.ReleaseStatus(status);
     FOR_EACH (pattern, runtime->refusals)
         refused = refused || fnmatch(*pattern, runtime->message, FNM_CASEFOLD) == 0;
@@ -149,7 +151,7 @@ static void serve_onnxruntime(void *state, Arena *arena, const Request *request,
             LIST_PUSH(arena, reply->runs, run);
         }
     } else {
-        *reply = (Reply){runtime->status, runtime->message};
+        *reply = (Reply){runtime->status, runtime->message, runtime->lacks_kernel};
     }
     runtime->api.ReleaseSession(session);
     reply->fired = runtime->passes_fired;
@@ -191,13 +193,26 @@ static bool accepts_opset(Runtime *runtime, Arena *arena, int opset) {
     return reply.status == STATUS_OK;
 }
 
+static bool read_refusals(Runtime *runtime, Arena *arena, Error *error) {
+    for (const EmbeddedFile *file = ONNXRUNTIME_REFUSALS; file->name; file++) {
+        Yaml list;
+        Names patterns;
+        if (!yaml_parse(arena, file->name, file->content, &list, error) ||
+            !yaml_texts(arena, &list, &patterns, error))
+            return false;
+        FOR_EACH (pattern, patterns)
+            LIST_PUSH(arena, runtime->refusals, *pattern);
+    }
+    return true;
+}
+
 static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *capabilities,
                                Error *error) {
     Yaml knowledge;
     Names seen;
     if (!yaml_parse(arena, ONNXRUNTIME_KNOWLEDGE->name, ONNXRUNTIME_KNOWLEDGE->content, &knowledge,
                     error) ||
-        !yaml_texts(arena, yaml_find(&knowledge, "refusals"), &runtime->refusals, error) ||
+        !read_refusals(runtime, arena, error) ||
         !yaml_texts(arena, yaml_find(&knowledge, "fixed_passes"), &seen, error))
         return false;
     for (capabilities->newest_opset = NEWEST_OPSET;
@@ -228,6 +243,8 @@ static bool open_onnxruntime(Arena *arena, Options options, void **state,
         return FAIL(error, "the only provider that this build drives is ep=cpu");
     if (path && version)
         return FAIL(error, "give either lib or version");
+    // A kernel that reads memory it never wrote then gives the same wrong answer each time.
+    mallopt(M_PERTURB, 0x3a);
     Runtime *runtime = *state = NEW(arena, Runtime);
     *runtime = (Runtime){.arena = arena, .threads = (int)threads};
     return (path || onnxruntime_find(arena, version, &path, error)) &&

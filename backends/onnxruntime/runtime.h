@@ -13,6 +13,7 @@ typedef struct {
     // Of the request being served.
     Arena *arena;
     Status status;
+    bool lacks_kernel;
     const char *message;
     Names passes_run, passes_fired;
     LIST(OrtValue *) values; // to release when the run ends

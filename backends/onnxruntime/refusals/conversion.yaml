@@ -1,0 +1,1 @@
+- "*MatmulInteger : input1 zero point must be a scalar*"

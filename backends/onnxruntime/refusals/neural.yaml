@@ -1,0 +1,2 @@
+- "*size_ % 2 == 1*"
+- "*Pad should be smaller than kernel*"

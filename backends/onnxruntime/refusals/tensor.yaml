@@ -1,0 +1,1 @@
+- "*Pad reflect: * exceeds maximum allowed*"

@@ -1,0 +1,177 @@
+#include "campaign/fuzz.h"
+
+#include "campaign/job.h"
+#include "support/clock.h"
+#include "support/process.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum { FLUSH_SECONDS = 30, WATCH_MICROSECONDS = 50000 };
+
+typedef struct {
+    Arena *arena;
+    const Settings *settings;
+    const Observer *observer;
+    Ledger *ledger;
+    double start;
+    atomic_uint_fast64_t next_case;
+    atomic_size_t running;
+    atomic_bool failed;
+    pthread_mutex_t lock; // guards the rest, the arena, and calls of the observer
+    bool started;
+    Statistics *by_job;
+    Names fired;
+    Error *error;
+} Campaign;
+
+typedef struct {
+    Campaign *campaign;
+    size_t index;
+    pthread_t thread;
+} Runner;
+
+static void note_failure(Campaign *campaign, const Error *error) {
+    if (!interrupted() && !atomic_exchange(&campaign->failed, true))
+        *campaign->error = *error;
+}
+
+static bool run_cases(Campaign *campaign, Job *job, Statistics *published, Error *error) {
+    const Settings *settings = campaign->settings;
+    double deadline = job->investigation.deadline =
+        settings->seconds > 0 ? campaign->start + settings->seconds : 0;
+    while (!interrupted() && !campaign->failed && (deadline == 0 || wall_seconds() < deadline)) {
+        uint64_t turn = campaign->next_case++;
+        if (settings->cases && turn >= settings->cases)
+            break;
+        Choices choices =
+            choices_from_seed(settings->seed, turn * settings->shard_count + settings->shard);
+        if (!job_run_case(job, &choices, error))
+            return false;
+        pthread_mutex_lock(&campaign->lock);
+        *published = job->statistics;
+        pthread_mutex_unlock(&campaign->lock);
+    }
+    return true;
+}
+
+static void *run_job(void *argument) {
+    Runner *runner = argument;
+    Campaign *campaign = runner->campaign;
+    Job job;
+    Error error;
+    bool opened = job_open(&job, campaign->settings, campaign->ledger, &error);
+    pthread_mutex_lock(&campaign->lock);
+    if (opened && !campaign->started)
+        campaign->observer->started(campaign->observer->context, job.targets);
+    campaign->started |= opened;
+    pthread_mutex_unlock(&campaign->lock);
+    if (!opened || !run_cases(campaign, &job, &campaign->by_job[runner->index], &error))
+        note_failure(campaign, &error);
+    pthread_mutex_lock(&campaign->lock);
+    FOR_EACH (name, job.fired)
+        names_add_once(campaign->arena, &campaign->fired, arena_string(campaign->arena, *name));
+    pthread_mutex_unlock(&campaign->lock);
+    job_close(&job);
+    campaign->running--;
+    return NULL;
+}
+
+static void announce(void *context, const char *id, const Sighting *sighting) {
+    Campaign *campaign = context;
+    pthread_mutex_lock(&campaign->lock);
+    campaign->observer->announce(campaign->observer->context, id, sighting);
+    pthread_mutex_unlock(&campaign->lock);
+}
+
+static Statistics report_progress(Campaign *campaign) {
+    Statistics total = {.seconds = wall_seconds() - campaign->start,
+                        .cpu_seconds = cpu_seconds(),
+                        .findings = ledger_tally(campaign->ledger)};
+    pthread_mutex_lock(&campaign->lock);
+    for (size_t job = 0; job < campaign->settings->jobs; job++) {
+        const Statistics *part = &campaign->by_job[job];
+        total.cases += part->cases;
+        total.unsupported += part->unsupported;
+        total.cpu_seconds += part->cpu_seconds;
+        total.backend_cpu_seconds += part->backend_cpu_seconds;
+        for (size_t type = 0; type < TYPE_COUNT; type++)
+            tightness_add(&total.tightness[type], part->tightness[type]);
+    }
+    if (campaign->running)
+        campaign->observer->progress(campaign->observer->context, &total);
+    pthread_mutex_unlock(&campaign->lock);
+    return total;
+}
+
+double statistics_tight_share(const Statistics *statistics) {
+    Tightness total = {0};
+    for (size_t type = 0; type < TYPE_COUNT; type++)
+        tightness_add(&total, statistics->tightness[type]);
+    return total.elements ? (double)total.tight / (double)total.elements : 0;
+}
+
+static void run_jobs(Campaign *campaign, Runner *runners) {
+    size_t count = 0;
+    Error error = {"cannot start a thread for each job"};
+    for (; count < campaign->settings->jobs && !campaign->failed; count++) {
+        runners[count] = (Runner){campaign, count};
+        campaign->running++;
+        if (pthread_create(&runners[count].thread, NULL, run_job, &runners[count]) != 0) {
+            campaign->running--;
+            note_failure(campaign, &error);
+            break;
+        }
+    }
+    for (double flushed = wall_seconds(); campaign->running; usleep(WATCH_MICROSECONDS)) {
+        report_progress(campaign);
+        if (wall_seconds() < flushed + FLUSH_SECONDS)
+            continue;
+        flushed = wall_seconds();
+        if (!ledger_flush(campaign->ledger, &error))
+            note_failure(campaign, &error);
+    }
+    for (size_t i = 0; i < count; i++)
+        pthread_join(runners[i].thread, NULL);
+}
+
+static bool run_campaign(Campaign *campaign, Store *store, FuzzResult *result, Error *error) {
+    Arena *arena = campaign->arena;
+    const Settings *settings = campaign->settings;
+    RunRecord run = {settings->seed, .backends = names_join(arena, settings->targets.specs, " ")};
+    if (!store_begin_run(store, &run, error))
+        return false;
+    run_jobs(campaign, NEW_ARRAY(arena, Runner, settings->jobs));
+    *result = (FuzzResult){report_progress(campaign), campaign->fired};
+    names_sort(result->fired);
+    run.cases = result->statistics.cases;
+    run.cpu_seconds = result->statistics.cpu_seconds;
+    run.tight_share = statistics_tight_share(&result->statistics);
+    Findings all;
+    if (campaign->failed || !ledger_flush(campaign->ledger, error) ||
+        !store_end_run(store, &run, error) || !store_list(store, arena, &all, error))
+        return false;
+    FOR_EACH (finding, all)
+        if (ledger_has_seen(campaign->ledger, finding->id))
+            LIST_PUSH(arena, result->findings, *finding);
+    return true;
+}
+
+bool fuzz(Arena *arena, const Settings *settings, const Observer *observer, FuzzResult *result,
+          Error *error) {
+    Campaign campaign = {arena,
+                         settings,
+                         observer,
+                         .start = wall_seconds(),
+                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                         .by_job = NEW_ARRAY(arena, Statistics, settings->jobs),
+                         .error = error};
+    Store *store = NULL;
+    bool done = store_open(settings->store, true, &store, error) &&
+                ledger_create(store, announce, &campaign, &campaign.ledger, error) &&
+                run_campaign(&campaign, store, result, error);
+    ledger_destroy(campaign.ledger);
+    store_close(store);
+    return done;
+}

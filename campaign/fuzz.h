@@ -1,0 +1,33 @@
+// The fuzzing loop: jobs that each generate cases, run them on their own workers, and investigate.
+#pragma once
+
+#include "campaign/ledger.h"
+#include "campaign/settings.h"
+#include "oracle/allowed.h"
+
+typedef struct {
+    uint64_t cases, unsupported; // the first includes the second
+    double seconds, cpu_seconds, backend_cpu_seconds;
+    Tightness tightness[TYPE_COUNT]; // of the outputs
+    Tally findings;
+} Statistics;
+
+typedef struct {
+    // One of these is called at a time.
+    void (*started)(void *context, Targets targets);
+    void (*progress)(void *context, const Statistics *statistics);
+    Announce *announce;
+    void *context;
+} Observer;
+
+typedef struct {
+    Statistics statistics;
+    Names fired;       // the passes that were seen to change a graph
+    Findings findings; // those that this run met
+} FuzzResult;
+
+// Runs until a limit of the settings, or an interrupt.
+MUST_CHECK bool fuzz(Arena *arena, const Settings *settings, const Observer *observer,
+                     FuzzResult *result, Error *error);
+
+double statistics_tight_share(const Statistics *statistics);

@@ -1,0 +1,260 @@
+#include "campaign/settings.h"
+
+#include "support/files.h"
+#include "support/text.h"
+#include "support/yaml_tree.h"
+
+#include <glib.h>
+#include <string.h>
+
+Settings settings_default(void) {
+    return (Settings){{.profile = "default", .limits = {10, (uint64_t)2 << 30}},
+                      "harness.db",
+                      (uint64_t)g_get_real_time() % 1000000000,
+                      .nodes = USUAL_NODES,
+                      .jobs = 1,
+                      .shard_count = 1,
+                      .oldest_opset = OLDEST_OPSET,
+                      .newest_opset = (uint64_t)NEWEST_OPSET,
+                      .open_percent = USUAL_OPEN_PERCENT,
+                      .feedback = true,
+                      .types = REAL_TYPES};
+}
+
+static bool check_operator(Arena *arena, const char *op, Error *error) {
+    return schema_find(op, NEWEST_OPSET) ||
+           fail_unknown(error, "operator", op, schema_operator_names(arena));
+}
+
+static bool set_ops(Arena *arena, Settings *settings, const char *text, Error *error) {
+    settings->ops = names_split(arena, text, ", ");
+    FOR_EACH (op, settings->ops)
+        if (!check_operator(arena, *op, error))
+            return false;
+    return true;
+}
+
+static bool set_types(Arena *arena, Settings *settings, const char *text, Error *error) {
+    Names names = names_split(arena, text, ", "), known = {0};
+    for (ElementType type = TYPE_UNDEFINED; type < TYPE_COUNT; type++)
+        if (type_set_has(REAL_TYPES, type))
+            LIST_PUSH(arena, known, type_name(type));
+    settings->types = 0;
+    FOR_EACH (name, names) {
+        if (!type_set_has(REAL_TYPES, type_named(*name)))
+            return fail_unknown(error, "element type", *name, known);
+        settings->types |= type_set_of(type_named(*name));
+    }
+    return true;
+}
+
+static bool set_opset(Arena *arena, Settings *settings, const char *text, Error *error) {
+    Names ends = names_split(arena, text, "-");
+    if (ends.count < 1 || ends.count > 2 || text[0] == '-' || g_str_has_suffix(text, "-"))
+        return FAIL(error, "'%s' is not an opset such as 21, or a range such as 13-21", text);
+    return parse_count(ends.items[0], OLDEST_OPSET, (uint64_t)NEWEST_OPSET, &settings->oldest_opset,
+                       error) &&
+           parse_count(ends.items[ends.count - 1], settings->oldest_opset, (uint64_t)NEWEST_OPSET,
+                       &settings->newest_opset, error);
+}
+
+// Shard N of N is shard 0, so shards may be counted from 0 or from 1.
+static bool set_shard(Arena *arena, Settings *settings, const char *text, Error *error) {
+    Names parts = names_split(arena, text, "/");
+    if (parts.count != 2)
+        return FAIL(error, "'%s' is not of the form I/N, such as 0/4", text);
+    if (!parse_count(parts.items[1], 1, 1 << 20, &settings->shard_count, error) ||
+        !parse_count(parts.items[0], 0, settings->shard_count, &settings->shard, error))
+        return false;
+    settings->shard %= settings->shard_count;
+    return true;
+}
+
+static bool set_motif_names(Arena *arena, Settings *settings, const char *text, Error *error) {
+    settings->motif_names = names_split(arena, text, ", ");
+    return true;
+}
+
+typedef enum {
+    KEY_COUNT,
+    KEY_DURATION,
+    KEY_SIZE,
+    KEY_SWITCH,
+    KEY_TEXT,
+    KEY_TEXTS,
+    KEY_SPECIAL,
+    KEY_SPECIAL_LIST
+} KeyKind;
+
+#define FIELD(name) offsetof(Settings, name)
+
+static const struct Key {
+    const char *name;
+    KeyKind kind;
+    size_t offset;
+    uint64_t least, most;
+    bool (*set)(Arena *arena, Settings *settings, const char *text, Error *error);
+} KEYS[] = {
+    {"backend", KEY_TEXTS, FIELD(targets.specs)},
+    {"profile", KEY_TEXT, FIELD(targets.profile)},
+    {"timeout", KEY_DURATION, FIELD(targets.limits.timeout)},
+    {"memory", KEY_SIZE, FIELD(targets.limits.memory)},
+    {"store", KEY_TEXT, FIELD(store)},
+    {"seed", KEY_COUNT, FIELD(seed), 0, UINT64_MAX},
+    {"time", KEY_DURATION, FIELD(seconds)},
+    {"cases", KEY_COUNT, FIELD(cases), 1, 1ULL << 40},
+    {"nodes", KEY_COUNT, FIELD(nodes), 1, 100000},
+    {"jobs", KEY_COUNT, FIELD(jobs), 1, 1024},
+    {"open", KEY_COUNT, FIELD(open_percent), 0, 100},
+    {"feedback", KEY_SWITCH, FIELD(feedback)},
+    {"motifs", KEY_TEXTS, FIELD(motif_files)},
+    {"motif", KEY_SPECIAL_LIST, .set = set_motif_names},
+    {"ops", KEY_SPECIAL_LIST, .set = set_ops},
+    {"types", KEY_SPECIAL_LIST, .set = set_types},
+    {"opset", KEY_SPECIAL, .set = set_opset},
+    {"shard", KEY_SPECIAL, .set = set_shard},
+};
+
+Names settings_keys(Arena *arena) {
+    Names names = {0};
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++)
+        LIST_PUSH(arena, names, KEYS[i].name);
+    return names;
+}
+
+static const struct Key *key_named(const char *name) {
+    const struct Key *key = KEYS;
+    while (!string_equal(key->name, name))
+        key++;
+    return key;
+}
+
+bool settings_set(Arena *arena, Settings *settings, const char *name, Names values, Error *error) {
+    const struct Key *key = key_named(name);
+    void *field = (char *)settings + key->offset;
+    if (!values.count)
+        return FAIL(error, "the list is empty");
+    const char *last = values.items[values.count - 1];
+    switch (key->kind) {
+    case KEY_COUNT: return parse_count(last, key->least, key->most, field, error);
+    case KEY_DURATION: return parse_duration(last, field, error);
+    case KEY_SIZE: return parse_size(last, field, error);
+    case KEY_SWITCH: return parse_switch(last, field, error);
+    case KEY_TEXT: *(const char **)field = last; return true;
+    case KEY_TEXTS: *(Names *)field = values; return true;
+    case KEY_SPECIAL: return key->set(arena, settings, last, error);
+    default: return key->set(arena, settings, names_join(arena, values, ","), error);
+    }
+}
+
+static const char *beside(Arena *arena, const Yaml *node, const char *key, const char *value) {
+    bool is_path = string_equal(key, "store") || string_equal(key, "motifs") ||
+                   string_equal(key, "lib") ||
+                   (string_equal(key, "command") && strchr(value, '/')) ||
+                   (string_equal(key, "profile") && !string_equal(value, "default") &&
+                    !string_equal(value, "strict"));
+    return is_path && !g_path_is_absolute(value)
+               ? path_join(arena, path_folder(arena, node->file), value)
+               : value;
+}
+
+// A backend is a spec, or a mapping of `name` and its options.
+static bool read_backend(Arena *arena, const Yaml *node, const char **text, Error *error) {
+    const Yaml *name = node->kind == YAML_MAPPING ? yaml_find(node, "name") : node;
+    if (!name) {
+        error_set(
+            error,
+            "a backend needs a 'name', or is written as one word, such as ort:version=1.25.1");
+        return FAIL_AT(node, error);
+    }
+    if (!yaml_expect_text(name, error))
+        return false;
+    *text = name->text;
+    FOR_EACH (option, node->children) {
+        if (!yaml_expect_text(option, error))
+            return false;
+        if (option != name)
+            *text = arena_format(arena, "%s%c%s=%s", *text, strchr(*text, ':') ? ',' : ':',
+                                 option->key, beside(arena, option, option->key, option->text));
+    }
+    Spec spec;
+    return spec_parse(arena, *text, &spec, error) || FAIL_AT(node, error);
+}
+
+static bool read_backends(Arena *arena, const Yaml *node, Settings *settings, Error *error) {
+    size_t count = node->kind == YAML_LIST ? node->children.count : 1;
+    Names specs = {NEW_ARRAY(arena, const char *, count), count, count};
+    for (size_t i = 0; i < count; i++)
+        if (!read_backend(arena, node->kind == YAML_LIST ? &node->children.items[i] : node,
+                          &specs.items[i], error))
+            return false;
+    return settings_set(arena, settings, "backend", specs, error) || FAIL_AT(node, error);
+}
+
+static bool read_weights(Arena *arena, const Yaml *node, Settings *settings, Error *error) {
+    if (!yaml_expect_keys(arena, node, names_join(arena, schema_operator_names(arena), " "), error))
+        return false;
+    FOR_EACH (entry, node->children) {
+        uint64_t weight = 0;
+        if (!parse_count(entry->text, 0, 10000, &weight, error))
+            return FAIL_AT(entry, error);
+        LIST_PUSH(arena, settings->weights, (OperatorWeight){entry->key, (uint32_t)weight});
+    }
+    return true;
+}
+
+static bool read_key(Arena *arena, const Yaml *node, Settings *settings, Error *error) {
+    if (string_equal(node->key, "backends"))
+        return read_backends(arena, node, settings, error);
+    if (string_equal(node->key, "weights"))
+        return read_weights(arena, node, settings, error);
+    KeyKind kind = key_named(node->key)->kind;
+    Names values;
+    if ((kind != KEY_TEXTS && kind != KEY_SPECIAL_LIST && !yaml_expect_text(node, error)) ||
+        !yaml_texts(arena, node, &values, error))
+        return false;
+    FOR_EACH (value, values)
+        *value = beside(arena, node, node->key, *value);
+    return settings_set(arena, settings, node->key, values, error) || FAIL_AT(node, error);
+}
+
+bool settings_read(Arena *arena, const char *path, Settings *settings, Error *error) {
+    Names keys = settings_keys(arena);
+    keys.items[0] = "backends weights";
+    Yaml root;
+    if (!yaml_read(arena, path, &root, error) ||
+        !yaml_expect_keys(arena, &root, names_join(arena, keys, " "), error))
+        return false;
+    FOR_EACH (node, root.children)
+        if (!read_key(arena, node, settings, error))
+            return false;
+    return true;
+}
+
+static bool aim_at_motifs(Arena *arena, Names wanted, Aim *aim, Error *error) {
+    Names known = {0};
+    for (size_t i = 0; i < aim->motifs.count; i++) {
+        LIST_PUSH(arena, known, aim->motifs.items[i].name);
+        aim->motif_weights[i] = names_contain(wanted, known.items[i]) ? USUAL_WEIGHT : 0;
+    }
+    aim->motifs_first = true;
+    FOR_EACH (name, wanted)
+        if (!names_contain(known, *name))
+            return fail_unknown(error, "motif", *name, known);
+    return true;
+}
+
+bool settings_aim(Arena *arena, const Settings *settings, const Profile *profile, Aim *aim,
+                  Error *error) {
+    if (!aim_create(arena, profile, settings->motif_files, aim, error))
+        return false;
+    aim->nodes = settings->nodes;
+    aim->oldest_opset = (int)settings->oldest_opset;
+    aim->newest_opset = (int)settings->newest_opset;
+    aim->types = settings->types;
+    aim->open_percent = (int)settings->open_percent;
+    FOR_EACH (entry, settings->weights)
+        aim->weights[schema_find(entry->op, NEWEST_OPSET)->op_index] = entry->weight;
+    aim_narrow(aim, settings->ops);
+    return !settings->motif_names.count || aim_at_motifs(arena, settings->motif_names, aim, error);
+}

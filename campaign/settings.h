@@ -1,0 +1,35 @@
+// What a fuzzing campaign is to do. A campaign file and the command line set the same keys.
+#pragma once
+
+#include "campaign/target.h"
+#include "generator/generator.h"
+
+typedef struct {
+    const char *op;
+    uint32_t weight;
+} OperatorWeight;
+
+typedef struct {
+    TargetChoice targets;
+    const char *store;
+    uint64_t seed, cases, nodes, jobs, shard, shard_count, oldest_opset, newest_opset, open_percent;
+    double seconds; // 0, like 0 cases, sets no limit
+    bool feedback;
+    TypeSet types;
+    Names ops, motif_files, motif_names;
+    LIST(OperatorWeight) weights;
+} Settings;
+
+// The seed comes from the clock.
+Settings settings_default(void);
+
+// The keys, as flags spell them.
+Names settings_keys(Arena *arena);
+MUST_CHECK bool settings_set(Arena *arena, Settings *settings, const char *key, Names values,
+                             Error *error);
+
+// Paths in the file are relative to its folder.
+MUST_CHECK bool settings_read(Arena *arena, const char *path, Settings *settings, Error *error);
+
+MUST_CHECK bool settings_aim(Arena *arena, const Settings *settings, const Profile *profile,
+                             Aim *aim, Error *error);

@@ -1,0 +1,117 @@
+#include "cli/case_operand.h"
+
+#include "corpus/case_folder.h"
+#include "corpus/numpy_file.h"
+#include "generator/inputs.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "triage/store.h"
+
+#include <string.h>
+
+enum { GENERATED_SETS = 3, LARGE_MODEL_NODES = 200 };
+
+const char *store_path(const Invocation *invocation) {
+    const char *path = flag_value(invocation, "store");
+    return path ? path : "harness.db";
+}
+
+static bool read_finding(Invocation *invocation, const char *prefix, Case *test_case,
+                         TargetChoice *choice) {
+    Store *store = NULL;
+    const char *id = NULL;
+    Sighting sighting;
+    bool read = store_open(store_path(invocation), false, &store, &invocation->error) &&
+                store_fetch(store, invocation->arena, prefix, &id, &sighting, &invocation->error) &&
+                case_parse(invocation->arena, sighting.model, test_case, &invocation->error);
+    store_close(store);
+    const char *specs[] = {read ? sighting.evidence.other_spec : NULL,
+                           read ? sighting.evidence.spec : NULL};
+    for (size_t i = 0; i < 2; i++) {
+        // A store may come from a stranger, so it never chooses a program or a library to run.
+        if (specs[i] && (strstr(specs[i], "command=") || strstr(specs[i], "lib=")) &&
+            !flag_value(invocation, "backend"))
+            return FAIL(&invocation->error,
+                        "finding %s names a program or a library; to run it, add -b %s", id,
+                        text_for_shell(invocation->arena, specs[i]));
+        if (specs[i])
+            LIST_PUSH(invocation->arena, choice->specs, specs[i]);
+    }
+    return read;
+}
+
+static bool is_known_name(const Graph *graph, const char *name, Names *known, Arena *arena) {
+    FOR_EACH (input, graph->inputs) {
+        names_add_once(arena, known, input->name);
+        for (int axis = 0; input->type->symbols && axis < input->type->shape.rank; axis++)
+            if (input->type->symbols[axis])
+                names_add_once(arena, known, input->type->symbols[axis]);
+    }
+    return names_contain(*known, name);
+}
+
+static bool read_shapes(Invocation *invocation, const Graph *graph, ShapeChoices *shapes) {
+    Arena *arena = invocation->arena;
+    Error *error = &invocation->error;
+    Names arguments = flag_values(invocation, "shape");
+    FOR_EACH (argument, arguments) {
+        const char *equals = strrchr(*argument, '=');
+        if (!equals)
+            return FAIL(error, "'%s' is not of the form NAME=DIMS", *argument);
+        ShapeChoice choice = {arena_copy(arena, *argument, (size_t)(equals - *argument))};
+        Names dims = names_split(arena, equals + 1, "x,[]()"), known = {0};
+        if (!is_known_name(graph, choice.name, &known, arena))
+            return fail_unknown(error, "input or symbol", choice.name, known);
+        if (value_infos_find(graph->inputs, choice.name) ? dims.count > MAX_RANK : dims.count != 1)
+            return FAIL(error, "'%s' has the wrong number of extents", *argument);
+        FOR_EACH (dim, dims)
+            if (!parse_count(*dim, 0, INT32_MAX,
+                             (uint64_t *)&choice.shape.dims[choice.shape.rank++], error))
+                return false;
+        LIST_PUSH(arena, *shapes, choice);
+    }
+    return true;
+}
+
+static bool settle_inputs(Invocation *invocation, const char *path, Operand *operand) {
+    Arena *arena = invocation->arena;
+    Case *test_case = &operand->test_case;
+    const Graph *graph = &test_case->model.graph;
+    Names files = flag_values(invocation, "input");
+    ShapeChoices shapes = {0};
+    if (!read_shapes(invocation, graph, &shapes))
+        return FAIL_IN(&invocation->error, "--shape");
+    if (test_case->sets.count && !files.count && !shapes.count)
+        return true;
+    Feeds given =
+        test_case->sets.count && !shapes.count ? test_case->sets.items->inputs : (Feeds){0};
+    FOR_EACH (file, files)
+        if (!feeds_read(arena, graph, *file, &given, &invocation->error))
+            return false;
+    test_case->sets.count = 0;
+    for (uint64_t variation = 0;
+         variation <
+         (operand->generated && graph->nodes.count < LARGE_MODEL_NODES ? GENERATED_SETS : 1);
+         variation++) {
+        DataSet set = {given};
+        if (!generate_inputs(arena, graph, shapes, variation, &set.inputs, &invocation->error))
+            return FAIL_IN(&invocation->error, "%s", files.count == 1 ? files.items[0] : path);
+        operand->generated = set.inputs.count > given.count;
+        LIST_PUSH(arena, test_case->sets, set);
+    }
+    operand->origin = !operand->generated ? "inputs from --input"
+                      : files.count       ? "inputs from --input, and the rest generated"
+                                          : "generated inputs";
+    return true;
+}
+
+bool operand_read(Invocation *invocation, Operand *operand, TargetChoice *choice) {
+    const char *path = invocation->operands.items[0];
+    bool is_id =
+        !path_exists(path) && strlen(path) >= 4 && !path[strspn(path, "0123456789abcdefABCDEF")];
+    *operand = (Operand){.origin = "stored inputs"};
+    *choice = SINGLE_CASE_DEFAULTS;
+    return (is_id ? read_finding(invocation, path, &operand->test_case, choice)
+                  : case_read(invocation->arena, path, &operand->test_case, &invocation->error)) &&
+           settle_inputs(invocation, path, operand) && flag_targets(invocation, choice);
+}

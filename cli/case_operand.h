@@ -1,0 +1,23 @@
+// The case that `replay` and `minimize` are given, with the inputs that their flags add.
+#pragma once
+
+#include "cli/command.h"
+
+#define CASE_FLAGS                                                                      \
+    {"input", "NAME=FILE",                                                              \
+     "an input from a .npy or .pb file, or all from FILE.npz; may be repeated"},        \
+        {"shape", "NAME=DIMS",                                                          \
+         "for generated inputs: the extent of a symbol, or an input's shape as 1x128"}, \
+        STORE_FLAG
+
+typedef struct {
+    Case test_case;
+    const char *origin; // where its inputs came from
+    bool generated;
+} Operand;
+
+// The operand is a file, a folder, or the id of a finding in the store. A finding also gives the
+// backends that it was found on, unless the flags name others.
+MUST_CHECK bool operand_read(Invocation *invocation, Operand *operand, TargetChoice *choice);
+
+const char *store_path(const Invocation *invocation);

@@ -1,0 +1,88 @@
+#include "cli/explain.h"
+
+#include "campaign/evidence.h"
+#include "cli/terminal.h"
+#include "model/describe.h"
+#include "support/text.h"
+
+enum { GRAPH_LINES = 16, LINE_WIDTH = 140, LOG_LINES = 12 };
+
+void print_graph(Arena *arena, FILE *stream, const Graph *graph, Feeds feeds) {
+    Names lines = describe_graph(arena, graph, feeds, GRAPH_LINES);
+    FOR_EACH (line, lines)
+        fprintf(stream, "  %s\n", text_shortened(arena, *line, LINE_WIDTH));
+}
+
+static void print_elements(Arena *arena, FILE *stream, const Diagnosis *diagnosis) {
+    const Outcome *outcome = &diagnosis->outcome;
+    const Mismatch *mismatch = &outcome->mismatch;
+    const Tensor *actual = mismatch->actual->tensor;
+    const char *name = text_printable(
+        arena, diagnosis->trial->test_case->model.graph.outputs.items[outcome->output].name);
+    fprintf(stream, "%zu of %zu elements of '%s' %s\n\n", mismatch->wrong_count, actual->count,
+            name, mismatch->expected ? "differ" : "are wrong");
+    const char *other = "allowed";
+    if (outcome->other.target)
+        other = arena_format(arena, "%s (opt=%s)", target_label(arena, outcome->other.target),
+                             level_name(outcome->other.level));
+    else if (mismatch->expected)
+        other = "first run";
+    Table table = {arena};
+    TABLE_ROW(&table, "element",
+              outcome->other.target ? target_label(arena, diagnosis->target) : "actual", other);
+    for (size_t i = 0; i < LESSER(mismatch->wrong_count, SHOWN_ELEMENTS); i++) {
+        size_t index = mismatch->wrong[i];
+        TABLE_ROW(
+            &table,
+            arena_format(arena, "%s%s", name, describe_position(arena, &actual->shape, index)),
+            describe_element(arena, actual, index),
+            mismatch->expected
+                ? describe_element(arena, mismatch->expected->tensor, index)
+                : describe_cell(arena, actual->type, allowed_get(mismatch->allowed, index)));
+    }
+    table_print(&table, stream);
+}
+
+static void print_log(Arena *arena, FILE *stream, const char *log) {
+    Names lines = names_split(arena, log, "\n");
+    fputc('\n', stream);
+    for (size_t i = 0; i < LESSER(lines.count, LOG_LINES); i++)
+        fprintf(stream, "  | %s\n", text_printable(arena, lines.items[i]));
+}
+
+static const char *describe_culprit(Arena *arena, const Fault *fault) {
+    const char *level = level_name(fault->setting.level);
+    if (fault->setting.level == LEVEL_NONE)
+        return "none: it fails with the optimizer off";
+    if (!fault->culprit)
+        return arena_format(arena, "no pass that can be switched off; it fails from opt=%s", level);
+    const char *within = string_equal(fault->culprit, fault->culprit_pass)
+                             ? ""
+                             : arena_format(arena, " in %s", fault->culprit_pass);
+    return text_printable(arena,
+                          arena_format(arena, "%s%s, from opt=%s", fault->culprit, within, level));
+}
+
+void print_diagnosis(Arena *arena, FILE *stream, const Diagnosis *diagnosis) {
+    const Outcome *outcome = &diagnosis->outcome;
+    const Case *test_case = diagnosis->trial->test_case;
+    fprintf(stream, "\n%s: ", target_label(arena, diagnosis->target));
+    if (outcome->mismatch.symptom == SYMPTOM_WRONG_VALUE)
+        print_elements(arena, stream, diagnosis);
+    else
+        fprintf(stream, "%s\n", outcome_summary(arena, test_case, outcome));
+    if (outcome->reply.log)
+        print_log(arena, stream, outcome->reply.log);
+    fputc('\n', stream);
+    if (test_case->sets.count > 1)
+        fprintf(stream, "  inputs   set %zu of %zu\n", outcome->set + 1, test_case->sets.count);
+    if (diagnosis->node)
+        fprintf(stream, "  node     %s\n",
+                text_shortened(arena, describe_node(arena, diagnosis->node), LINE_WIDTH));
+    if (diagnosis->rate < 1)
+        fprintf(stream, "  flaky    it showed in %.0f%% of further runs\n", 100 * diagnosis->rate);
+    if (diagnosis->rate > 0 && outcome->verdict != VERDICT_PORTABILITY)
+        fprintf(stream, "  culprit  %s\n", describe_culprit(arena, &diagnosis->fault));
+    if (outcome->rule)
+        fprintf(stream, "  rule     %s\n", describe_rule(arena, outcome->rule));
+}

@@ -1,0 +1,9 @@
+// Writes all that a bug report needs.
+#pragma once
+
+#include "oracle/profile.h"
+#include "triage/finding.h"
+
+// A case folder with the oracle's nominal outputs, repro.py and report.md.
+MUST_CHECK bool export_sighting(Arena *arena, const Sighting *sighting, const Profile *profile,
+                                const char *folder, Error *error);

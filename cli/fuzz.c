@@ -1,0 +1,131 @@
+#include "campaign/fuzz.h"
+
+#include "cli/aiming.h"
+#include "cli/findings.h"
+#include "cli/terminal.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+
+enum { DEFAULT_SECONDS = 60 };
+
+typedef struct {
+    Arena *arena;
+    const Settings *settings;
+    Progress progress;
+} Display;
+
+static void show_start(void *context, Targets targets) {
+    Display *display = context;
+    Names labels = {0};
+    FOR_EACH (target, targets)
+        LIST_PUSH(display->arena, labels, target_label(display->arena, target));
+    fprintf(stderr, "Fuzzing %s with seed %" PRIu64 "\n",
+            names_join(display->arena, labels, " and "), display->settings->seed);
+}
+
+static void show_progress(void *context, const Statistics *statistics) {
+    progress_show(&((Display *)context)->progress,
+                  "%4.0f s  %" PRIu64 " cases (%.0f/s)  %.1f%% tight  %zu findings, %zu new",
+                  statistics->seconds, statistics->cases,
+                  (double)statistics->cases / statistics->seconds,
+                  100 * statistics_tight_share(statistics), statistics->findings.seen,
+                  statistics->findings.fresh);
+}
+
+static void show_finding(void *context, const char *id, const Sighting *sighting) {
+    Display *display = context;
+    Arena *arena = display->arena;
+    progress_clear(&display->progress);
+    fprintf(stderr, "new %s %s: %s %s in %s%s%s\n", sighting->verdict, id,
+            text_printable(arena, sighting->backend), sighting->symptom,
+            describe_ops(arena, sighting->ops), sighting->culprit ? ", by " : "",
+            sighting->culprit ? text_printable(arena, sighting->culprit) : "");
+}
+
+static void report_statistics(Invocation *invocation, const Settings *settings,
+                              const FuzzResult *result) {
+    const Statistics *statistics = &result->statistics;
+    Arena *arena = invocation->arena;
+    Names shares = {0};
+    json_t *by_type = json_object();
+    for (ElementType type = TYPE_UNDEFINED; type < TYPE_COUNT; type++) {
+        Tightness tightness = statistics->tightness[type];
+        if (!tightness.elements)
+            continue;
+        double share = (double)tightness.tight / (double)tightness.elements;
+        json_object_set_new(by_type, type_name(type), json_real(share));
+        if (type_set_has(FLOAT_TYPES | TYPES(INT32) | TYPES(INT64), type))
+            LIST_PUSH(arena, shares,
+                      arena_format(arena, "%s %.0f%%", type_name(type), 100 * share));
+    }
+    fprintf(invocation->text,
+            "\n%s in %.0f s, %" PRIu64
+            " of them unsupported; %.0f CPU-seconds, %.0f%% of them in the backends\n",
+            text_counted(arena, statistics->cases, "case"), statistics->seconds,
+            statistics->unsupported, statistics->cpu_seconds,
+            100 * statistics->backend_cpu_seconds / statistics->cpu_seconds);
+    fprintf(invocation->text, "%.1f%% of output elements were tight (%s)\n%s, %zu new\n\n",
+            100 * statistics_tight_share(statistics), names_join(arena, shares, ", "),
+            text_counted(arena, result->findings.count, "finding"), statistics->findings.fresh);
+    json_object_update_new(
+        invocation->answer,
+        json_pack("{so sI sI sf sf sf sf so so sI sI}", "seed",
+                  json_text(arena_format(arena, "%" PRIu64, settings->seed)), "cases",
+                  (json_int_t)statistics->cases, "unsupported", (json_int_t)statistics->unsupported,
+                  "seconds", statistics->seconds, "cpu_seconds", statistics->cpu_seconds,
+                  "backend_cpu_seconds", statistics->backend_cpu_seconds, "tight_share",
+                  statistics_tight_share(statistics), "tight_share_by_type", by_type, "fired",
+                  json_texts(result->fired), "findings", (json_int_t)result->findings.count, "new",
+                  (json_int_t)statistics->findings.fresh));
+}
+
+static ExitStatus run_fuzz(Invocation *invocation) {
+    Settings settings;
+    if (!invocation_settings(invocation, &settings))
+        return EXIT_TROUBLE;
+    if (settings.seconds == 0 && !settings.cases)
+        settings.seconds = DEFAULT_SECONDS;
+    Display display = {arena_create(UNLIMITED), &settings, progress_begin()};
+    FuzzResult result;
+    bool done = fuzz(invocation->arena, &settings,
+                     &(Observer){show_start, show_progress, show_finding, &display}, &result,
+                     &invocation->error);
+    progress_clear(&display.progress);
+    arena_destroy(display.arena);
+    if (!done)
+        return EXIT_TROUBLE;
+    report_statistics(invocation, &settings, &result);
+    if (result.statistics.cases == result.statistics.unsupported) {
+        error_set(&invocation->error, "nothing was tested: %s",
+                  result.statistics.cases ? "the backends support none of the cases"
+                                          : "no case was run");
+        return EXIT_TROUBLE;
+    }
+    if (result.findings.count)
+        print_findings(invocation, result.findings, settings.store);
+    return result.statistics.findings.fresh_failures ? EXIT_FOUND : EXIT_CLEAN;
+}
+
+static const Flag FLAGS[] = {
+    BACKEND_FLAGS,
+    {"time", "TIME", "how long to run, such as 90s or 1h30m (default: 60s)"},
+    {"cases", "N", "how many cases to run"},
+    {"jobs", "J", "how many to run at once (default: 1)", 'j'},
+    {"feedback", "on|off", "favour what is rare and avoid what is known (default: on)"},
+    STORE_FLAG,
+    AIM_FLAGS,
+    {0},
+};
+
+const Command FUZZ_COMMAND = {
+    "fuzz",
+    "",
+    "Generate models, and store each new bug that they show",
+    "Each failure is minimized and blamed before it is stored. Ctrl-C keeps all that was found. "
+    "The\n"
+    "exit status is 1 if a bug or a divergence is new to the store.",
+    "harness fuzz -b ort:version=1.25.1 --time 10m --jobs 4",
+    FLAGS,
+    run_fuzz,
+};

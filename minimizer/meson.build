@@ -1,0 +1,17 @@
+minimizer = declare_dependency(
+  link_with: static_library(
+    'minimizer',
+    files(
+      'declarations.c',
+      'draft.c',
+      'nodes.c',
+      'plainness.c',
+      'reducer.c',
+      'shapes.c',
+      'subgraphs.c',
+      'values.c',
+    ),
+    dependencies: oracle,
+  ),
+  dependencies: oracle,
+)

@@ -1,0 +1,177 @@
+#include "minimizer/reducer.h"
+
+#include "minimizer/declarations.h"
+#include "model/onnx_file.h"
+#include "model/structure.h"
+#include "support/clock.h"
+#include "support/process.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+enum { MOST_ROUNDS = 12, COMPACT_BYTES = 32 << 20 };
+
+Draft reducer_draft(Reducer *reducer) {
+    reducer->draft_mark = arena_mark(reducer->arena);
+    return draft_of(reducer->arena, &reducer->best, 0);
+}
+
+bool reducer_value(const Reducer *reducer, const char *name, Value *value) {
+    const Allowed *allowed = evaluation_value(reducer->evaluation, name);
+    const Value *observed = name_map_get(&reducer->observed, name);
+    *value = allowed->kind == VALUE_OTHER && observed ? *observed
+                                                      : allowed_nominal(reducer->arena, allowed);
+    return value->kind != VALUE_OTHER;
+}
+
+const Shape *reducer_shape(const Reducer *reducer, const char *name) {
+    const Allowed *allowed = evaluation_value(reducer->evaluation, name);
+    return allowed->kind == VALUE_TENSOR ? &allowed->shape : NULL;
+}
+
+static bool is_new(Reducer *reducer, const Case *candidate) {
+    Arena *arena = reducer->arena;
+    ArenaMark mark = arena_mark(arena);
+    Bytes bytes = model_serialize(arena, &candidate->model);
+    uint64_t hash = XXH3_64bits(bytes.data, bytes.size);
+    FOR_EACH (feed, candidate->sets.items->inputs) {
+        bytes = value_serialize(arena, &feed->value, feed->name);
+        hash = XXH3_64bits_withSeed(bytes.data, bytes.size, hash);
+    }
+    arena_rewind(arena, mark);
+    const char *key = arena_format(reducer->tried.arena, "%" PRIx64, hash);
+    bool unseen = !name_map_get(&reducer->tried, key);
+    name_map_add(&reducer->tried, key);
+    return unseen;
+}
+
+// A candidate may be no less valid than the best case, nor leave more to a runtime's discretion.
+static const Evaluation *validate(Reducer *reducer, Case *candidate) {
+    Arena *arena = reducer->arena;
+    Graph *graph = &candidate->model.graph;
+    Feeds feeds = candidate->sets.items->inputs;
+    Error ignored;
+    if (!graph->outputs.count || !graph_sort(arena, graph, &ignored) ||
+        !graph_check_closed(arena, graph, &ignored) || !feeds_check(arena, graph, feeds, &ignored))
+        return NULL;
+    const Evaluation *best = reducer->evaluation,
+                     *evaluation =
+                         evaluate(arena, reducer->problem->profile, &candidate->model, feeds);
+    if ((evaluation->status != NODE_DONE && evaluation->status != best->status) ||
+        (evaluation->excuse && !best->excuse && best->status == NODE_DONE))
+        return NULL;
+    declarations_correct(arena, graph, evaluation, &reducer->observed);
+    FOR_EACH (output, graph->outputs)
+        if (!output->type)
+            return NULL;
+    return evaluation;
+}
+
+static bool may_go_on(Reducer *reducer) {
+    double deadline = reducer->problem->deadline;
+    reducer->stopped |= interrupted() || (deadline > 0 && wall_seconds() > deadline);
+    return !reducer->stopped;
+}
+
+bool reducer_try(Reducer *reducer, Draft *draft) {
+    const Problem *problem = reducer->problem;
+    Case finished = draft_finish(draft), *candidate = CLONE(reducer->arena, &finished);
+    const Evaluation *evaluation =
+        may_go_on(reducer) && is_new(reducer, candidate) ? validate(reducer, candidate) : NULL;
+    bool fails = false;
+    if (evaluation) {
+        if (problem->progress)
+            problem->progress(problem->context, &reducer->best, reducer->tries);
+        reducer->tries++;
+        ArenaMark mark = arena_mark(reducer->arena);
+        if (!problem->fails(problem->context, reducer->arena, candidate, evaluation, &fails,
+                            reducer->error)) {
+            reducer->stopped = true;
+            reducer->failed = !interrupted();
+            fails = false;
+        }
+        arena_rewind(reducer->arena, mark);
+    }
+    if (!fails) {
+        arena_rewind(reducer->arena, reducer->draft_mark);
+        return false;
+    }
+    is_new(reducer, candidate);
+    reducer->best = *candidate;
+    reducer->evaluation = evaluation;
+    reducer->successes++;
+    return true;
+}
+
+static void study_best(Reducer *reducer) {
+    const Problem *problem = reducer->problem;
+    const Model *model = CLONE(reducer->arena, &reducer->best.model);
+    reducer->evaluation =
+        evaluate(reducer->arena, problem->profile, model, reducer->best.sets.items->inputs);
+    reducer->observed = (NameMap){.arena = reducer->arena};
+    if (reducer->evaluation->status == NODE_BEYOND && problem->observe &&
+        !problem->observe(problem->context, reducer->arena, &reducer->best, &reducer->observed,
+                          reducer->error)) {
+        reducer->stopped = true;
+        reducer->failed = !interrupted();
+    }
+}
+
+// Frees the cases that were once the best, and renews what was observed of them.
+static void compact(Reducer *reducer) {
+    Arena *old = reducer->arena;
+    Bytes bytes = case_serialize(old, &reducer->best);
+    reducer->arena = arena_create(MAX_CASE_BYTES);
+    reducer->failed |= !case_parse(reducer->arena, bytes, &reducer->best, reducer->error);
+    reducer->stopped |= reducer->failed;
+    arena_destroy(old);
+    if (!reducer->failed)
+        study_best(reducer);
+}
+
+typedef void Reduction(Reducer *reducer);
+
+// True if any pass got further.
+static bool run_tier(Reducer *reducer, Reduction *const *passes) {
+    size_t at_start = reducer->successes;
+    for (; *passes && may_go_on(reducer); passes++) {
+        size_t before = reducer->successes;
+        (*passes)(reducer);
+        if (reducer->successes > before && (reducer->evaluation->status == NODE_BEYOND ||
+                                            arena_mark(reducer->arena).used > COMPACT_BYTES))
+            compact(reducer);
+    }
+    return reducer->successes > at_start;
+}
+
+static void run_tiers(Reducer *reducer) {
+    static Reduction *const NODES[] = {drop_outputs,     cut_nodes,     bypass_nodes,
+                                       inline_subgraphs, drop_operands, NULL};
+    static Reduction *const KINDS[] = {plain_forms, plain_operators, NULL};
+    static Reduction *const DETAILS[] = {shrink_dims, default_attributes, lower_ranks,
+                                         plain_types, round_values,       NULL};
+    static Reduction *const LAST[] = {short_names, NULL};
+    bool nodes_only = reducer->problem->nodes_only, further = true;
+    for (int round = 0; further && round < MOST_ROUNDS; round++) {
+        while (run_tier(reducer, NODES)) {
+        }
+        further = run_tier(reducer, KINDS);
+        further |= !nodes_only && run_tier(reducer, DETAILS);
+    }
+    if (!nodes_only)
+        run_tier(reducer, LAST);
+}
+
+bool minimize(Arena *arena, const Case *test_case, const Problem *problem, Case *result,
+              Error *error) {
+    Reducer reducer = {problem, arena_create(MAX_CASE_BYTES), *test_case,
+                       .tried.arena = arena_create(UNLIMITED), .error = error};
+    study_best(&reducer);
+    is_new(&reducer, test_case);
+    run_tiers(&reducer);
+    bool done = !reducer.failed &&
+                case_parse(arena, case_serialize(reducer.arena, &reducer.best), result, error);
+    arena_destroy(reducer.arena);
+    arena_destroy(reducer.tried.arena);
+    return done;
+}

@@ -1,0 +1,43 @@
+// What the passes share: the best case so far, and the one way to replace it.
+#pragma once
+
+#include "minimizer/draft.h"
+#include "minimizer/minimizer.h"
+
+typedef struct {
+    const Problem *problem;
+    Arena *arena; // what a pass has read from it stays valid until the pass ends
+    Case best;
+    const Evaluation *evaluation; // of the best case
+    NameMap observed, tried;
+    ArenaMark draft_mark;
+    size_t tries, successes;
+    bool stopped, failed;
+    Error *error;
+} Reducer;
+
+// A copy of the best case to change. It must be handed to reducer_try before the next is asked for.
+Draft reducer_draft(Reducer *reducer);
+
+// Tidies the draft, and makes it the best case if it is new and valid and still fails. If not,
+// everything that was allocated since reducer_draft is freed.
+bool reducer_try(Reducer *reducer, Draft *draft);
+
+// What a name holds in the best case. False if that is not known.
+bool reducer_value(const Reducer *reducer, const char *name, Value *value);
+const Shape *reducer_shape(const Reducer *reducer, const char *name);
+
+// The passes, from coarse to fine.
+void plain_forms(Reducer *reducer);
+void drop_outputs(Reducer *reducer);
+void cut_nodes(Reducer *reducer);
+void bypass_nodes(Reducer *reducer);
+void inline_subgraphs(Reducer *reducer);
+void drop_operands(Reducer *reducer);
+void plain_operators(Reducer *reducer);
+void shrink_dims(Reducer *reducer);
+void lower_ranks(Reducer *reducer);
+void default_attributes(Reducer *reducer);
+void plain_types(Reducer *reducer);
+void round_values(Reducer *reducer);
+void short_names(Reducer *reducer);

@@ -1,0 +1,122 @@
+// The pass that puts bodies in the place of the nodes that run them, and thins those that must
+// stay.
+#include "minimizer/reducer.h"
+#include "model/editing.h"
+#include "model/schema.h"
+
+static const char *local_name(const Reducer *reducer, const char *name) {
+    return arena_format(reducer->arena, "%s_%zu", name, reducer->successes);
+}
+
+static void make_names_local(const Reducer *reducer, Graph *body, NameMap *names) {
+    FOR_EACH (initializer, body->initializers)
+        name_map_set(names, initializer->name, local_name(reducer, initializer->name));
+    FOR_EACH (node, body->nodes)
+        FOR_EACH (name, node->outputs)
+            if (**name)
+                name_map_set(names, *name, local_name(reducer, *name));
+}
+
+static void resolve_references(Node *node, const Node *caller, const Function *function) {
+    size_t kept = 0;
+    FOR_EACH (attribute, node->attributes) {
+        const char *name = attribute->name, *reference = attribute->reference;
+        const Attribute *source =
+            reference ? attributes_find(caller->attributes, reference) : attribute;
+        source = source ? source : attributes_find(function->defaults, reference);
+        if (source) {
+            node->attributes.items[kept] = *source;
+            node->attributes.items[kept++].name = name;
+        }
+    }
+    node->attributes.count = kept;
+}
+
+// A loop's body stands for its first iteration.
+static void bind_inputs(const Reducer *reducer, Draft *draft, const Node *node, const Graph *body,
+                        NameMap *names) {
+    for (size_t i = 0; i < body->inputs.count; i++) {
+        const char *formal = body->inputs.items[i].name;
+        bool counter_or_condition = node_is(node, "Loop") && i < 2;
+        Tensor *first = counter_or_condition
+                            ? tensor_create(draft->arena, i ? TYPE_BOOL : TYPE_INT64, &SCALAR)
+                            : NULL;
+        name_map_set(names, formal, first ? local_name(reducer, formal) : node_input(node, i));
+        if (first) {
+            tensor_set(first, 0, i);
+            draft_add_leaf(draft, name_map_get(names, formal), value_of_tensor(first), false);
+        }
+    }
+}
+
+static bool try_inlining(Reducer *reducer, size_t index, const Graph *original,
+                         const Function *function) {
+    Draft draft = reducer_draft(reducer);
+    Arena *arena = draft.arena;
+    Graph *graph = &draft.model.graph, body = graph_copy(arena, original);
+    Node node = graph->nodes.items[index];
+    LIST_ERASE(graph->nodes, index);
+    NameMap names = {.arena = arena}, results = {.arena = arena};
+    make_names_local(reducer, &body, &names);
+    bind_inputs(reducer, &draft, &node, &body, &names);
+    graph_rename(arena, &body, &names);
+    FOR_EACH (initializer, body.initializers)
+        draft_add_leaf(&draft, initializer->name, value_of_tensor(initializer->tensor), true);
+    FOR_EACH (inner, body.nodes) {
+        if (function)
+            resolve_references(inner, &node, function);
+        LIST_PUSH(arena, graph->nodes, *inner);
+    }
+    size_t skipped = node_is(&node, "Loop");
+    for (size_t i = 0; i < node.outputs.count && i + skipped < body.outputs.count; i++)
+        if (*node.outputs.items[i])
+            name_map_set(&results, node.outputs.items[i], body.outputs.items[i + skipped].name);
+    graph_rename(arena, graph, &results);
+    return reducer_try(reducer, &draft);
+}
+
+// Makes one node of a body an Identity, or takes it out if its operand can stand in for it.
+static bool try_thinning(Reducer *reducer, size_t index, size_t attribute, size_t inner) {
+    Draft draft = reducer_draft(reducer);
+    Attribute *holder = &draft.model.graph.nodes.items[index].attributes.items[attribute];
+    Graph body = graph_copy(draft.arena, holder->graph);
+    Node *node = &body.nodes.items[inner];
+    if (node->inputs.count && node->outputs.count == 1 &&
+        value_infos_find(body.outputs, node->outputs.items[0])) {
+        *node =
+            (Node){"Identity",
+                   .schema = schema_find("Identity", opsets_default_version(draft.model.opsets)),
+                   .inputs = node->inputs, .outputs = node->outputs};
+        node->inputs.count = 1;
+    } else if (node->inputs.count && node->outputs.count == 1) {
+        NameMap names = {.arena = draft.arena};
+        name_map_set(&names, node->outputs.items[0], node->inputs.items[0]);
+        LIST_ERASE(body.nodes, inner);
+        graph_rename(draft.arena, &body, &names);
+    }
+    graph_prune_nodes(draft.arena, &body);
+    holder->graph = CLONE(draft.arena, &body);
+    return reducer_try(reducer, &draft);
+}
+
+static bool reduce_bodies(Reducer *reducer, size_t index) {
+    const Node *node = &reducer->best.model.graph.nodes.items[index];
+    const Function *function = model_function(&reducer->best.model, node);
+    if (function)
+        return try_inlining(reducer, index, &function->body, function);
+    FOR_EACH (attribute, node->attributes)
+        if (attribute->kind == ATTRIBUTE_GRAPH &&
+            try_inlining(reducer, index, attribute->graph, NULL))
+            return true;
+    FOR_EACH (attribute, node->attributes)
+        for (size_t inner = attribute->kind == ATTRIBUTE_GRAPH ? attribute->graph->nodes.count : 0;
+             inner-- > 0;)
+            if (try_thinning(reducer, index, (size_t)(attribute - node->attributes.items), inner))
+                return true;
+    return false;
+}
+
+void inline_subgraphs(Reducer *reducer) {
+    for (size_t i = 0; i < reducer->best.model.graph.nodes.count && !reducer->stopped; i++)
+        reduce_bodies(reducer, i);
+}

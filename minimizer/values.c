@@ -1,0 +1,106 @@
+// Passes that move to the plainest element types, and to small round numbers.
+#include "minimizer/reducer.h"
+#include "oracle/rounding.h"
+
+static Number fitted(ElementType type, Number value) {
+    const TypeFacts *facts = type_facts(type);
+    return round_to_type(
+        type, type_is_float(type) ? value : LESSER(GREATER(value, facts->lowest), facts->largest));
+}
+
+// Lists of indices and shapes keep their type unless `lists_too`.
+static bool try_type(Reducer *reducer, ElementType from, ElementType to, bool lists_too) {
+    Draft draft = reducer_draft(reducer);
+    Leaves leaves = draft_leaves(&draft);
+    FOR_EACH (leaf, leaves) {
+        const Tensor *old = *leaf->tensor;
+        bool spared =
+            !lists_too && leaf->constant && old->type == TYPE_INT64 && old->shape.rank == 1;
+        Tensor *converted =
+            old->type == from && !spared ? tensor_create(draft.arena, to, &old->shape) : NULL;
+        for (size_t i = 0; converted && i < old->count; i++)
+            tensor_set(converted, i, from == TYPE_STRING ? i + 1 : fitted(to, tensor_get(old, i)));
+        *leaf->tensor = converted ? converted : old;
+    }
+    FOR_EACH (node, draft.model.graph.nodes)
+        FOR_EACH (attribute, node->attributes)
+            if (attribute_names_type(attribute) && attribute->integer == from)
+                attribute->integer = to;
+    return reducer_try(reducer, &draft);
+}
+
+void plain_types(Reducer *reducer) {
+    static const ElementType PLAINEST[] = {TYPE_FLOAT32, TYPE_INT32, TYPE_INT8};
+    for (ElementType from = TYPE_UINT8; from < TYPE_COUNT && !reducer->stopped; from++) {
+        bool settled = type_set_has(COMPLEX_TYPES, from);
+        for (size_t i = 0; i < COUNT_OF(PLAINEST) && !settled; i++) {
+            ElementType to = PLAINEST[i];
+            settled = from == to || (i && type_is_float(from)) ||
+                      try_type(reducer, from, to, false) || try_type(reducer, from, to, true);
+        }
+    }
+}
+
+// From the plainest on: 0, 1, -1, 2, -2, one digit, a whole number, then ever more digits.
+enum { PLAINNESS_LEVELS = 8 };
+
+static Number at_level(Number value, int level) {
+    static const Number SMALL[] = {0, 1, -1, 2, -2};
+    if (level < (int)COUNT_OF(SMALL))
+        return SMALL[level];
+    if (!isfinite(value) || value == 0)
+        return value;
+    Number scale = powl(10, level - (int)COUNT_OF(SMALL) - floorl(log10l(fabsl(value))));
+    return scale < 1 ? rintl(value * scale) * rintl(1 / scale) : rintl(value * scale) / scale;
+}
+
+static int level_of(ElementType type, Number value) {
+    int level = 0;
+    while (level < PLAINNESS_LEVELS && fitted(type, at_level(value, level)) != value)
+        level++;
+    return level;
+}
+
+static const Tensor *leaf_tensor(Reducer *reducer, size_t leaf) {
+    Draft draft = draft_of(reducer->arena, &reducer->best, 0);
+    Leaves leaves = draft_leaves(&draft);
+    return leaf < leaves.count && !reducer->stopped ? *leaves.items[leaf].tensor : NULL;
+}
+
+static bool try_level(Reducer *reducer, size_t leaf, size_t from, size_t to, int level) {
+    Draft draft = reducer_draft(reducer);
+    const Tensor **place = draft_leaves(&draft).items[leaf].tensor;
+    Tensor *tensor = tensor_clone(draft.arena, *place);
+    bool changed = false;
+    for (size_t i = from; i < to; i++) {
+        Number value = tensor_get(tensor, i);
+        if (level_of(tensor->type, value) > level) {
+            tensor_set(tensor, i, fitted(tensor->type, at_level(value, level)));
+            changed = true;
+        }
+    }
+    *place = tensor;
+    return reducer_try(reducer, &draft) || !changed;
+}
+
+// `budget` bounds the effort on a tensor that stayed large.
+static void round_range(Reducer *reducer, size_t leaf, size_t from, size_t to, int *budget) {
+    if (reducer->stopped || --*budget < 0)
+        return;
+    int level = 0;
+    while (level < PLAINNESS_LEVELS && !try_level(reducer, leaf, from, to, level))
+        level += level == 1 && to - from > 1 ? 4 : 1;
+    if (level > 1 && to - from > 1) {
+        round_range(reducer, leaf, from, (from + to) / 2, budget);
+        round_range(reducer, leaf, (from + to) / 2, to, budget);
+    }
+}
+
+void round_values(Reducer *reducer) {
+    for (size_t leaf = 0; leaf_tensor(reducer, leaf); leaf++) {
+        const Tensor *tensor = leaf_tensor(reducer, leaf);
+        int budget = 32;
+        if (tensor->type != TYPE_STRING && tensor->type != TYPE_FLOAT8E8M0 && tensor->count)
+            round_range(reducer, leaf, 0, tensor->count, &budget);
+    }
+}

@@ -1,0 +1,8 @@
+reports = declare_dependency(
+  link_with: static_library(
+    'reports',
+    files('markdown.c', 'python_source.c', 'script.c'),
+    dependencies: triage,
+  ),
+  dependencies: triage,
+)

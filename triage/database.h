@@ -1,0 +1,43 @@
+// Statements on a store's database. Values are always bound, never spliced into SQL.
+#pragma once
+
+#include "support/list.h"
+
+#include <sqlite3.h>
+
+typedef struct {
+    int type; // SQLITE_TEXT and so on; NULL text is SQL's NULL
+    union {
+        const char *text;
+        int64_t integer;
+        double real;
+        Bytes blob;
+    };
+} Binding;
+
+#define TEXT(value) \
+    { SQLITE_TEXT, .text = (value) }
+#define INTEGER(value) \
+    { SQLITE_INTEGER, .integer = (int64_t)(value) }
+#define REAL(value) \
+    { SQLITE_FLOAT, .real = (value) }
+#define BLOB(value) \
+    { SQLITE_BLOB, .blob = (value) }
+#define WITH(...) ((const Binding[]){__VA_ARGS__})
+
+typedef void RowReader(sqlite3_stmt *row, void *context);
+
+// Runs one statement with as many parameters as it has, and hands each row to `read`, if given.
+MUST_CHECK bool database_run(sqlite3 *database, const char *sql, const Binding *parameters,
+                             RowReader *read, void *context, Error *error);
+MUST_CHECK bool database_integer(sqlite3 *database, const char *sql, const Binding *parameters,
+                                 int64_t *integer, Error *error);
+MUST_CHECK bool database_script(sqlite3 *database, const char *sql, Error *error);
+
+// Ends the transaction that "BEGIN IMMEDIATE" began: commits if `succeeded`, else rolls back.
+MUST_CHECK bool database_end(sqlite3 *database, bool succeeded, Error *error);
+
+// Opens a store, and brings its schema up to date.
+MUST_CHECK bool database_open(const char *path, bool create, sqlite3 **database, Error *error);
+
+const char *column_text(Arena *arena, sqlite3_stmt *row, int column); // NULL for NULL

@@ -1,0 +1,59 @@
+#include "triage/title.h"
+
+#include "support/checked.h"
+#include "support/files.h"
+
+#include <glib.h>
+#include <pthread.h>
+
+enum { LONGEST_MESSAGE = 4000, LONGEST_TITLE = 110 };
+
+static const struct {
+    const char *pattern, *replacement;
+} REWRITES[] = {
+    {"\\s+", " "},
+    // Wrappers, round which the cause stands alone.
+    {"(Load model from \\S+ failed:|This is an invalid model\\.|Exception during "
+     "\\w+:|\\[ONNXRuntimeError\\] : \\d+ : \\w+ :) ?",
+     ""},
+    {"Non-zero status code returned while running (\\w+) node\\. Name:'.*?' Status Message:",
+     "\\1:"},
+    {"In Node, \\(\".*?\", (\\w+), .*\\) ?, Error", "\\1:"},
+    {"Node \\(.*?\\) Op \\((\\w+)\\)( \\[\\w+\\])?", "\\1:"},
+    // A source position, and the signature that follows it.
+    {"\\S+\\.(cc|cpp|h|hpp|c|cu):\\d+ ([^()]*?[\\w>=]::[\\w~]+(\\((?:[^()]|(?3))*\\))( "
+     "const)?(::<lambda\\(.*?\\)>)*( \\[with .*?\\](?= ))?)?",
+     ""},
+    {"\\b(node|name|output|input|arg|parameter|Name|Node)( with name)?:? ?(\\((?:[^()]|(?3))*\\))",
+     "\\1"},
+    {"'[^']*'|\"[^\"]*\"", "_"},
+    {"\\b(Node|Output|Input|name):\\S*", "\\1"},
+    {"\\b(tensor|seq|optional)(\\((?:[^()]|(?2))*\\))", "T"},
+    {"\\b(u?int\\d+|b?float\\w*|double|bool|MLFloat16)(_t)?\\b", "T"},
+    {"[{\\[(][-\\d?, ]*[}\\])]", "[]"},
+    {"\\b[xcvpty]\\d*(_\\w+)?\\b", "_"},
+    {"(?<![A-Za-z_\\d])-?(0x[0-9a-f]+|\\d[\\d.]*(e[-+]?\\d+)?)", "N"},
+    {" +", " "},
+};
+
+static GRegex *compiled[COUNT_OF(REWRITES)];
+
+static void compile_rewrites(void) {
+    for (size_t i = 0; i < COUNT_OF(REWRITES); i++)
+        compiled[i] = g_regex_new(REWRITES[i].pattern, 0, 0, NULL);
+}
+
+const char *title_of(Arena *arena, const char *message) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, compile_rewrites);
+    g_autofree char *start = g_strndup(message, LONGEST_MESSAGE);
+    char *title = arena_adopt(arena, g_utf8_make_valid(start, -1));
+    for (size_t i = 0; i < COUNT_OF(REWRITES); i++) {
+        char *rewritten = arena_adopt(
+            arena, g_regex_replace(compiled[i], title, -1, 0, REWRITES[i].replacement, 0, NULL));
+        title = rewritten ? rewritten : title;
+    }
+    if (g_utf8_strlen(g_strstrip(title), -1) > LONGEST_TITLE)
+        *g_utf8_offset_to_pointer(title, LONGEST_TITLE) = 0;
+    return title;
+}

@@ -1,0 +1,7 @@
+// From a runtime's message to a short title that is the same for every case with the same cause.
+#pragma once
+
+#include "support/arena.h"
+
+// Leaves out paths, line numbers, C++ signatures, names from the model, shapes, types and numbers.
+const char *title_of(Arena *arena, const char *message);
