@@ -1,3 +1,3 @@
-families += {'math': ['basic']}
-generator_sources += files()
+families += {'math': ['activation', 'basic', 'bitwise', 'clip', 'logic', 'power', 'remainder']}
+generator_sources += files('elementwise.c')
 motif_names += []

@@ -1,0 +1,12 @@
+// Mod, in both of its meanings.
+#include "generator/recipes/math/elementwise.h"
+
+static void draw_mod(Step *step) {
+    draw_binary(step);
+    step_flag(step, "fmod", type_is_float(step_type(step, 0)) ? 100 : 30);
+}
+
+const Recipe REMAINDER_RECIPES[] = {
+    {"Mod", draw_mod, {.nonzero = true}, .percent = 120},
+    {0},
+};
