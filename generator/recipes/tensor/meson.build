@@ -1,3 +1,5 @@
-families += {'tensor': ['layout']}
-generator_sources += files()
+families += {
+  'tensor': ['creation', 'filtering', 'gather', 'layout', 'padding', 'scatter', 'slicing'],
+}
+generator_sources += files('places.c')
 motif_names += []
