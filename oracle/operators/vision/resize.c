@@ -299,19 +299,20 @@ static Cell extrapolated(const Resize *resize, const Allowed *y) {
 // The first reading has no rule. It gives the nominal values, and each later one widens the sets.
 static void add_reading(const Resize *resize, Allowed *y, Reading reading, const Rule *rule) {
     const Place *places[MAX_RANK];
-    for (int axis = 0; axis < resize->rank; axis++)
+    int rank = resize->rank;
+    for (int axis = 0; axis < rank; axis++)
         places[axis] = places_along(resize, axis, reading);
     Cell beyond = extrapolated(resize, y);
     int64_t position[MAX_RANK] = {0};
     for (size_t i = 0; i < y->count; i++, position_advance(&y->shape, position)) {
         Footprint footprints[MAX_RANK];
         Cell outside = cell_exact(0);
-        for (int axis = 0; axis < resize->rank; axis++) {
+        for (int axis = 0; axis < rank; axis++) {
             footprints[axis] = places[axis][position[axis]].footprint;
             if (reading.transform == CROP)
                 outside = cell_max(resize->math, outside, places[axis][position[axis]].outside);
         }
-        Cell sample = sampler_read(&resize->sampler, 0, footprints, resize->rank);
+        Cell sample = sampler_read(&resize->sampler, 0, footprints, rank);
         if (y->math->integer && resize->sampler.filter != FILTER_NEAREST)
             sample = to_integer(y->math, sample);
         sample = cell_select(outside, beyond, sample);
