@@ -1,3 +1,14 @@
-families += {'vision': []}
-generator_sources += files()
-motif_names += []
+families += {
+  'vision': [
+    'grid',
+    'ngrams',
+    'normalizer',
+    'random',
+    'regex',
+    'region',
+    'resize',
+    'strings',
+    'suppression',
+  ],
+}
+motif_names += ['images']

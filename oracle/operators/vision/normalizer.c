@@ -81,7 +81,8 @@ static void run_normalizer(Call *call) {
             "the shape is not [C] or [1, C]");
     int action = attribute_choice(call, "case_change_action", ACTIONS);
     Normalizer normalizer = read_normalizer(call);
-    call_excuse(call, &LOCALE);
+    if (*node_string(call->node, "locale"))
+        call_excuse(call, &LOCALE);
     if (!x->count)
         call_doubt(call, &NO_WORDS);
     Cell *kept = SCRATCH(call, Cell, x->count);

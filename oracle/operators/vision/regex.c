@@ -5,8 +5,10 @@
 #include <glib.h>
 #include <string.h>
 
-// GRegex backtracks, so a match is cut off after this many steps.
-enum { MATCH_LIMIT = 100000, MATCH_STEPS_PER_ORACLE_STEP = 10, MOST_REPEATS = 1000 };
+// GRegex backtracks, so matches run under a limit of steps, which is raised as the work is paid
+// for.
+enum { FIRST_LIMIT = 1000, LAST_LIMIT = 1000000, MATCH_STEPS_PER_ORACLE_STEP = 10 };
+enum { MOST_REPEATS = 1000 };
 
 #define WORD "(?-i:[0-9A-Z_a-z])"
 
@@ -162,7 +164,7 @@ static const char *rewritten_pattern(Call *call) {
     REQUIRE(call, g_utf8_validate_len(rewriter.next, pattern->text.size, NULL),
             "the pattern is not UTF-8, or holds a zero byte");
     call_spend(call, 128.0L * pattern->text.size);
-    buffer_format(&rewriter.out, "(*LIMIT_MATCH=%d)(*LF)\\A(?:", MATCH_LIMIT);
+    buffer_format(&rewriter.out, "(*LF)\\A(?:");
     while (*rewriter.next) {
         bool after_repeat = rewriter.after_repeat;
         rewriter.after_repeat = false;
@@ -199,7 +201,7 @@ static bool match_all(const char *pattern, const Allowed *x, Allowed *y, Error *
         bool matches = g_regex_match_full(regex, (const char *)cell.text->data,
                                           (gssize)cell.text->size, 0, 0, NULL, &failure);
         if (failure)
-            return FAIL(error, "a match takes more than %d steps", MATCH_LIMIT);
+            return FAIL(error, "a match takes too many steps");
         y->cells[i] = cell.open ? cell_open(cell.rule, matches) : cell_exact(matches);
     }
     return true;
@@ -209,10 +211,14 @@ static void run_full_match(Call *call) {
     const Allowed *x = call->inputs[0];
     const char *pattern = rewritten_pattern(call);
     Allowed *y = call_output(call, 0, TYPE_BOOL, &x->shape);
-    call_spend(call, (Number)x->count * MATCH_LIMIT / MATCH_STEPS_PER_ORACLE_STEP);
     Error error;
-    if (!match_all(pattern, x, y, &error))
-        call_beyond(call, "%s", error.message);
+    for (int limit = FIRST_LIMIT; limit <= LAST_LIMIT; limit *= 10) {
+        call_spend(call, (Number)x->count * limit / MATCH_STEPS_PER_ORACLE_STEP);
+        if (match_all(arena_format(call->arena, "(*LIMIT_MATCH=%d)%s", limit, pattern), x, y,
+                      &error))
+            return;
+    }
+    call_beyond(call, "%s", error.message);
 }
 
 const Operator REGEX_OPERATORS[] = {
