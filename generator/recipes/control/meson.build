@@ -1,3 +1,3 @@
-families += {'control': []}
-generator_sources += files()
-motif_names += []
+families += {'control': ['attention', 'containers', 'flow', 'recurrent', 'scan']}
+generator_sources += files('bodies.c')
+motif_names += ['attention']
