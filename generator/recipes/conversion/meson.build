@@ -1,3 +1,3 @@
-families += {'conversion': []}
-generator_sources += files()
+families += {'conversion': ['cast', 'quantize', 'quantized_matmul']}
+generator_sources += files('parameters.c')
 motif_names += ['quantization']
