@@ -176,6 +176,9 @@ static void draw_rotary_embedding(Step *step) {
         pairs = step_int(step, "rotary_embedding_dim", 2 * choose_between(choices, 1, pairs)) / 2;
     step_flag(step, "interleaved", 50);
     int64_t rows = choose_percent(choices, 60) ? builder_dim(step->builder) : 0;
+    // Some runtimes refuse a cache with fewer rows than there are tokens.
+    if (rows && choose_percent(choices, 95))
+        rows += GREATER(layout.tokens - 1, 0);
     Shape cache = rows ? SHAPE(rows, pairs) : SHAPE(layout.batch, layout.tokens, pairs);
     for (size_t index = 1; index <= 2; index++)
         step_operand(step, index, (Need){&cache, .domain = BETWEEN(-1, 1), .weight = true});

@@ -81,18 +81,18 @@ void body_output(Body *body, Slot *value) {
     body->outputs[body->output_count++] = value;
 }
 
-static void forget_shapes(Arena *arena, ValueInfos infos) {
-    FOR_EACH (info, infos)
-        if (info->type->kind == VALUE_TENSOR)
-            info->type = type_of_tensor(arena, info->type->element, NULL);
+static void forget_shapes(Arena *arena, ValueInfos infos, size_t first) {
+    for (size_t i = first; i < infos.count; i++)
+        if (infos.items[i].type->kind == VALUE_TENSOR)
+            infos.items[i].type = type_of_tensor(arena, infos.items[i].type->element, NULL);
 }
 
 void body_end(Body *body, Step *step, const char *name, bool shaped) {
     const Graph *graph =
         subgraph_end(body->builder, &body->subgraph, body->outputs, body->output_count);
     if (!shaped) {
-        forget_shapes(step->arena, graph->inputs);
-        forget_shapes(step->arena, graph->outputs);
+        forget_shapes(step->arena, graph->inputs, body->steady_inputs);
+        forget_shapes(step->arena, graph->outputs, 0);
     }
     step_attribute(step, (Attribute){name, ATTRIBUTE_GRAPH, .graph = graph});
 }

@@ -10,6 +10,7 @@ typedef struct {
     Subgraph subgraph;
     Slot *outputs[MOST_BODY_OUTPUTS];
     size_t output_count;
+    size_t steady_inputs; // this many at the front declare their shapes in any case
 } Body;
 
 Body body_begin(Builder *builder);

@@ -27,8 +27,8 @@ static void draw_if(Step *step) {
     const char *names[] = {"then_branch", "else_branch"};
     choose_shuffle(step->choices, names, COUNT_OF(names), sizeof *names);
     // The shapes may differ only where no graph declares those of the branch that is taken.
-    bool same_shapes = !step->builder->features.symbolic_dims || step->builder->subgraph_depth ||
-                       step->operands[0]->form == FORM_COMPUTED;
+    bool same_shapes = step->version < 11 || !step->builder->features.symbolic_dims ||
+                       step->builder->subgraph_depth || step->operands[0]->form == FORM_COMPUTED;
     bool shaped = choose_percent(step->choices, 80);
     step->output_count = CHOOSE(step->choices, size_t, 1, 1, 1, 2, 3);
     Body first = body_begin(step->builder);
@@ -111,6 +111,7 @@ static void draw_loop(Step *step) {
     Slot *iteration = scalar_input(&body, TYPE_INT64, 0);
     Slot *condition = scalar_input(&body, TYPE_BOOL, true);
     condition->hidden = true;
+    body.steady_inputs = FIRST_CARRIED;
     for (size_t i = 0; i < count; i++) {
         carried[i] = body_input(&body, step->operands[FIRST_CARRIED + i]->value);
         carried[i]->hidden = carries[i] != CARRY_UPDATED;

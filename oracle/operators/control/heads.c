@@ -2,6 +2,11 @@
 
 #include "oracle/functions.h"
 
+static const Rule EMPTY_HEADS = {
+    "empty-packed-heads", BASIS_SILENT,
+    "the function body finds the head size by a Reshape that an empty tensor leaves undefined",
+    .permits_error = true};
+
 Heads call_heads(Call *call, const Allowed *tensor, const char *attribute) {
     const int64_t *dims = tensor->shape.dims;
     int64_t count = node_int(call->node, attribute);
@@ -10,6 +15,8 @@ Heads call_heads(Call *call, const Allowed *tensor, const char *attribute) {
     bool packed = tensor->shape.rank == 3;
     REQUIRE(call, packed ? count > 0 && dims[2] % count == 0 : !count || count == dims[1],
             "'%s' does not fit the shape of an input", attribute);
+    if (packed && !tensor->count)
+        call_excuse(call, &EMPTY_HEADS);
     return (Heads){.batch = (size_t)dims[0],
                    .heads = (size_t)(packed ? count : dims[1]),
                    .tokens = (size_t)dims[packed ? 1 : 2],
