@@ -1,3 +1,14 @@
-families += {'algebra': []}
-generator_sources += files()
-motif_names += []
+families += {
+  'algebra': [
+    'determinant',
+    'einsum',
+    'fourier',
+    'loss',
+    'matmul',
+    'ranking',
+    'reduction',
+    'softmax',
+    'spectral_weights',
+  ],
+}
+motif_names += ['products', 'reductions', 'folding']
