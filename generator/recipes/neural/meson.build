@@ -1,3 +1,3 @@
-families += {'neural': []}
-generator_sources += files()
+families += {'neural': ['convolution', 'normalization', 'pooling', 'unpooling']}
+generator_sources += files('window.c')
 motif_names += []
