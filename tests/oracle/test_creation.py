@@ -62,3 +62,8 @@ def test_a_table_of_ten_million_elements_is_made_and_read_without_cells():
         }""")
     y = Answer(model, [i64(100_000, 100), i64(0, -1)]).y
     assert np.array_equal(y.nominal, np.full((2, 100), 3))
+
+
+def test_one_hot_of_a_scalar_may_be_refused():
+    answer = ask("OneHot", np.int64(1), np.int64(2), i64(0, 1))
+    assert (answer.y.nominal.tolist(), answer.excuse) == ([0, 1], "one-hot-scalar")

@@ -34,3 +34,12 @@ def test_the_oldest_pad_rounds_its_value_to_the_type():
 def test_trilu_blanks_strings_and_takes_any_diagonal():
     x = np.array([["a", "b"], ["c", "d"]], object)
     assert ask("Trilu", x, np.int64(2**63 - 1)).y.nominal.tolist() == [["", ""], ["", ""]]
+
+
+def test_an_axis_that_is_cropped_to_nothing_may_be_refused_unless_the_fill_is_constant():
+    assert ask("Pad", f32(1, 2), i64(-2, 0), mode="edge").excuse == "pad-from-nothing"
+    assert ask("Pad", f32(1, 2), i64(-2, 0)).excuse is None
+
+
+def test_axes_given_as_a_scalar_may_be_refused():
+    assert ask("Pad", f32(1, 2), i64(1, 0), None, np.int64(0)).excuse == "tensor-as-list"

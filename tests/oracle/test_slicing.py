@@ -54,3 +54,9 @@ def test_concat_joins_strings_and_empty_tensors():
 )
 def test_sizes_that_do_not_fit_are_invalid(op, inputs, options):
     assert ask(op, *inputs, **options).status == "invalid"
+
+
+def test_an_empty_axis_splits_into_empty_parts_or_is_refused():
+    answer = ask("Split", f32(), outputs=2, num_outputs=2)
+    assert (answer.y.shape, answer.y.doubt) == ((0,), None)
+    assert answer.excuse == "split-empty-last-part"

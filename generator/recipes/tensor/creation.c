@@ -84,7 +84,7 @@ static void draw_one_hot(Step *step) {
     int64_t depth = builder_dim(step->builder);
     // Runtimes have kernels for few of the combinations of three types.
     bool usual = choose_percent(step->choices, 60);
-    Need need = {RANKS(choose_percent(step->choices, 90), 4), .types = usual ? TYPES(INT64) : 0,
+    Need need = {RANKS(1, 4), .types = usual ? TYPES(INT64) : 0,
                  .domain = BETWEEN(step->version >= 11 ? -depth - 2 : 0, depth + 1)};
     int rank = step_operand(step, 0, need)->shape.rank + 1;
     Tensor *classes = builder_tensor(step->builder, usual ? TYPE_INT64 : step_type(step, 1),

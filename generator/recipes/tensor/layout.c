@@ -101,7 +101,9 @@ static void draw_squeeze(Step *step) {
             axes[count++] = step_spell_axis(step, axis, shape.rank);
     if (!count || choose_percent(step->choices, 20))
         return;
-    choose_shuffle(step->choices, axes, count, sizeof *axes);
+    // Before version 11, the official shape inference takes the axes to be in order.
+    if (step->version >= 11)
+        choose_shuffle(step->choices, axes, count, sizeof *axes);
     step_ints(step, "axes", (Integers){axes, 1 + choose_below(step->choices, count)});
 }
 

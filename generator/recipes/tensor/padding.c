@@ -1,6 +1,12 @@
 // Recipes for the operators that keep a region and fill in the rest.
 #include "generator/recipes/tensor/places.h"
 
+static void use_int64_for(Step *step, const char *name) {
+    int index = schema_input_index(step->node.schema, name);
+    if (index >= 0)
+        step->types[schema_input(step->node.schema, (size_t)index)->constraint] = TYPE_INT64;
+}
+
 static void draw_pad(Step *step) {
     static const char *const MODES[] = {"constant", "constant", "reflect", "edge", "wrap"};
     Choices *choices = step->choices;
@@ -10,6 +16,8 @@ static void draw_pad(Step *step) {
     bool constant = string_equal(mode, "constant"), crops = choose_percent(choices, 25);
     // Runtimes commonly decline to reflect more than once.
     bool bounded = string_equal(mode, "reflect") && choose_percent(choices, 96);
+    // The official shape inference cannot read axes of int32.
+    use_int64_for(step, "axes");
     int axes[MAX_RANK];
     size_t count = step_axes_or_all(step, shape.rank, step->supplied_count > 1 ? 100 : 50, axes);
     int64_t pads[2 * MAX_RANK] = {0};
@@ -37,6 +45,8 @@ static void draw_center_crop_pad(Step *step) {
     int64_t lengths[MAX_RANK];
     for (size_t i = 0; i < count; i++)
         lengths[i] = step_length(step, shape.dims[axes[i]] + 3);
+    // The official function body, which many runtimes expand, is valid only for int64.
+    use_int64_for(step, "shape");
     step_ints(step, "shape", (Integers){lengths, count});
 }
 

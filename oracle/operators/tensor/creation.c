@@ -18,6 +18,10 @@ static const Rule ONE_HOT_NEGATIVE = {
     "one-hot-negative-index", BASIS_SILENT,
     "before opset 11, a negative index is both forbidden and said to select nothing",
     .permits_error = true};
+static const Rule ONE_HOT_SCALAR = {
+    "one-hot-scalar", BASIS_SILENT,
+    "the text admits a scalar index, and the official shape inference refuses it",
+    .permits_error = true};
 static const Rule ONE_HOT_CAST = {"one-hot-index-cast", BASIS_UNDEFINED,
                                   "an index is cast to int64, which does not hold this value"};
 
@@ -193,6 +197,8 @@ static void run_one_hot(Call *call) {
     const Allowed *indices = call->inputs[0], *values = call->inputs[2];
     REQUIRE(call, shape_equal(&values->shape, &SHAPE(2)), "the values are not a list of two");
     Cell off = allowed_get(values, 0), on = allowed_get(values, 1);
+    if (!indices->shape.rank)
+        call_excuse(call, &ONE_HOT_SCALAR);
     int64_t depth = one_hot_depth(call);
     Shape shape = indices->shape;
     call_append_dim(call, &shape, depth);

@@ -45,9 +45,8 @@ static void run_squeeze(Call *call) {
     for (int axis = 0; axis < x->shape.rank; axis++)
         ones |= (AxisSet)(x->shape.dims[axis] == 1) << axis;
     Integers listed;
-    AxisSet axes = call_integers_named(call, "axes", &listed)
-                       ? call_axis_set(call, listed, x->shape.rank)
-                       : ones;
+    AxisSet axes =
+        call_list_named(call, "axes", &listed) ? call_axis_set(call, listed, x->shape.rank) : ones;
     call_note_negatives(call, listed);
     REQUIRE(call, !(axes & ~ones), "an axis to squeeze is not of length 1");
     if (!axes && ones)
@@ -59,7 +58,7 @@ static void run_squeeze(Call *call) {
 static void run_unsqueeze(Call *call) {
     const Allowed *x = call->inputs[0];
     Integers listed;
-    call_integers_named(call, "axes", &listed);
+    call_list_named(call, "axes", &listed);
     call_note_negatives(call, listed);
     Shape shape = x->shape;
     for (size_t i = 0; i < listed.count; i++)

@@ -7,6 +7,9 @@ static const Rule EARLY_NEGATIVE = {
 static const Rule LIST_AS_SCALAR = {"list-as-scalar", BASIS_CUSTOM,
                                     "a tensor of one element stands for a scalar only by custom",
                                     .permits_error = true};
+static const Rule TENSOR_AS_LIST = {"tensor-as-list", BASIS_CUSTOM,
+                                    "a tensor whose rank is not 1 stands for a list only by custom",
+                                    .permits_error = true};
 static const Rule NO_ZERO = {"type-has-no-zero", BASIS_SILENT,
                              "float8e8m0 has no zero to fill with", .permits_error = true};
 
@@ -26,9 +29,16 @@ int call_axis_attribute(Call *call, int rank) {
     return call_axis(call, axis, rank);
 }
 
+bool call_list_named(Call *call, const char *name, Integers *list) {
+    const Allowed *input = call_named_input(call, name);
+    if (input && input->shape.rank != 1)
+        call_excuse(call, &TENSOR_AS_LIST);
+    return call_integers_named(call, name, list);
+}
+
 const int *call_listed_axes(Call *call, int rank, size_t count) {
     Integers listed;
-    bool given = call_integers_named(call, "axes", &listed);
+    bool given = call_list_named(call, "axes", &listed);
     REQUIRE(call, given ? listed.count == count : count <= (size_t)rank,
             "there are values for %zu axes, not %zu", count, given ? listed.count : (size_t)rank);
     call_note_negatives(call, listed);

@@ -14,6 +14,9 @@ int call_axis_attribute(Call *call, int rank);
 // The axes that a list names, in its order, or the first `count` axes if there is no list.
 const int *call_listed_axes(Call *call, int rank, size_t count);
 
+// As call_integers_named, but a runtime may refuse an input whose rank is not 1.
+bool call_list_named(Call *call, const char *name, Integers *list);
+
 Integers call_list(Call *call, const Allowed *tensor); // of a tensor that must have rank 1
 Cell call_single(Call *call, const Allowed *tensor);   // of a tensor that should be a scalar
 size_t call_count(Call *call, const Shape *shape);

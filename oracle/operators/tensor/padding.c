@@ -62,7 +62,7 @@ static void pad(Call *call, const Padding *padding) {
         if (least < -limit || most > limit || shape.dims[axis] > limit)
             call_beyond(call, "a pad or a dimension is too large");
         int64_t kept = shape.dims[axis] + LESSER(before, 0) + LESSER(after, 0);
-        if (kept < 0 || (copies && kept == 0 && most > 0))
+        if (kept < 0 || (copies && kept == 0))
             call_excuse(call, &PAD_FROM_NOTHING);
         order_matters |= copies && least < 0 && most > 0;
         shape.dims[axis] += before + after;

@@ -45,6 +45,8 @@ static Integers equal_parts(Call *call, int64_t length) {
     }
     if (length && !parts[count - 1])
         call_doubt(call, &SPLIT_EMPTY_PART);
+    else if (!length && call->version >= 18)
+        call_excuse(call, &SPLIT_EMPTY_PART);
     return (Integers){parts, call->output_count};
 }
 
@@ -55,7 +57,7 @@ static void run_split(Call *call) {
     int64_t length = shape.dims[axis], start = 0, strides[MAX_RANK];
     shape_strides(&shape, strides);
     Integers parts;
-    if (call_integers_named(call, "split", &parts))
+    if (call_list_named(call, "split", &parts))
         REQUIRE(call, !node_attribute(call->node, "num_outputs"),
                 "it has both split and num_outputs");
     else
