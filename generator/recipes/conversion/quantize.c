@@ -62,7 +62,7 @@ static void prefer_scale_type(Step *step, ElementType type) {
     ElementType *bound = &step->types[schema_input(step->node.schema, SCALE)->constraint];
     if (*bound || step->version < 23)
         return;
-    bool same = type && type_is_float(type) && choose_percent(step->choices, 85);
+    bool same = type && type_is_float(type) && choose_percent(step->choices, 92);
     TypeSet others = step->node.schema->constraints[bound - step->types].tensors;
     *bound = same ? type : builder_type(step->builder, type ? others & ~type_set_of(type) : others);
 }
