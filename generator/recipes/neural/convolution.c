@@ -51,7 +51,8 @@ static void draw_transposed(Step *step) {
         int64_t bound = choose_percent(choices, 10) ? GREATER(stride, dilation) : stride;
         extra.dims[axis] = choose_between(choices, 0, bound - 1);
         int64_t cut = CHOOSE(choices, int64_t, -1, 0, 0, 0, 1, 1, 2, 3);
-        size.dims[axis] = GREATER(size.dims[axis] - cut, 1);
+        // Shape inference loses the rank if output_shape is smaller than the input.
+        size.dims[axis] = GREATER(size.dims[axis] - cut, drawn.image.dims[axis]);
     }
     if (choose_percent(choices, 35))
         step_ints(step, "output_padding", dims_of(&extra));

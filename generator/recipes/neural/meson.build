@@ -1,3 +1,3 @@
 families += {'neural': ['convolution', 'normalization', 'pooling', 'unpooling']}
 generator_sources += files('window.c')
-motif_names += []
+motif_names += ['convolution', 'normalization']

@@ -18,10 +18,15 @@ static void draw_stash_type(Step *step) {
     step_int(step, "stash_type", choose_percent(step->choices, 10) ? other : TYPE_FLOAT32);
 }
 
+// The official checker infers through the function body, whose constants are float32, and which
+// from version 13 cannot do without `axes`.
 static void draw_mean_variance(Step *step) {
-    int rank = step_operand(step, 0, (Need){RANKS(1, 0)})->shape.rank;
-    if (rank >= 4 && choose_percent(step->choices, 50))
+    int rank = step_operand(step, 0, (Need){RANKS(1, 0), .types = TYPES(FLOAT32)})->shape.rank;
+    if (rank >= 4 && choose_percent(step->choices, 50)) {
+        if (step->version >= 13)
+            step_ints(step, "axes", dims_of(&SHAPE(0, 2, 3)));
         return;
+    }
     int count = (int)choose_between(step->choices, 1, rank);
     step_ints(step, "axes", step_some_axes(step, rank, count));
 }
