@@ -3,65 +3,200 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "corpus/case_folder.h"
+#include "generator/inputs.h"
 #include "model/onnx_file.h"
+#include "reports/conformance.h"
+#include "support/clock.h"
 #include "support/files.h"
+#include "support/process.h"
 #include "support/text.h"
 
 #include <glib.h>
+#include <string.h>
+
+enum { MESSAGE_WIDTH = 160 };
+
+// The folder's path below the root, or its own name if it is the root.
+static const char *case_name(Arena *arena, const char *root, const char *folder) {
+    const char *below = folder + LESSER(strlen(root), strlen(folder));
+    below += strspn(below, "/");
+    return *below ? below : arena_adopt(arena, g_path_get_basename(folder));
+}
+
+static bool select_cases(Invocation *invocation, const char *root, Names *selected) {
+    const char *filter = flag_value(invocation, "filter");
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GRegex) regex =
+        g_regex_new(filter ? filter : "", G_REGEX_CASELESS | G_REGEX_RAW, 0, &cause);
+    if (!regex)
+        return FAIL(&invocation->error, "--filter: %s", cause->message);
+    Names folders;
+    if (!case_find_all(invocation->arena, root, &folders, &invocation->error))
+        return false;
+    FOR_EACH (folder, folders)
+        if (g_regex_match(regex, case_name(invocation->arena, root, *folder), 0, NULL))
+            LIST_PUSH(invocation->arena, *selected, *folder);
+    return selected->count ||
+           FAIL(&invocation->error, "%s: there is no case folder with a model.onnx%s", root,
+                filter ? " whose name matches the filter" : " below it");
+}
+
+static bool read_with_inputs(Arena *arena, const char *folder, Case *test_case, Error *error) {
+    if (!case_read(arena, folder, test_case, error))
+        return false;
+    if (test_case->sets.count)
+        return true;
+    LIST_PUSH(arena, test_case->sets, (DataSet){0});
+    return generate_inputs(arena, &test_case->model.graph, (ShapeChoices){0}, 0,
+                           &test_case->sets.items->inputs, error) ||
+           FAIL_IN(error, "%s", folder);
+}
+
+// A case that cannot be read fails, so that one bad folder does not end a long run.
+static bool run_case(Invocation *invocation, Arena *scratch, const char *folder,
+                     const Target *target, CaseResult *result) {
+    Case test_case;
+    Outcome outcome;
+    Error unreadable;
+    if (!read_with_inputs(scratch, folder, &test_case, &unreadable)) {
+        result->kind = RESULT_FAILED;
+        result->message =
+            arena_string(invocation->arena, text_printable(scratch, unreadable.message));
+        return true;
+    }
+    double start = wall_seconds();
+    if (!conform_case(scratch, &test_case, target, flag_value(invocation, "allowed-sets"), &outcome,
+                      &invocation->error))
+        return false;
+    result->seconds = wall_seconds() - start;
+    case_result_classify(invocation->arena, &test_case.model, result);
+    result->kind = outcome.verdict == VERDICT_PASS  ? RESULT_PASSED
+                   : outcome.verdict == VERDICT_BUG ? RESULT_FAILED
+                                                    : RESULT_UNSUPPORTED;
+    if (result->kind != RESULT_PASSED)
+        result->message =
+            arena_string(invocation->arena, outcome_summary(scratch, &test_case, &outcome));
+    return true;
+}
+
+static bool run_cases(Invocation *invocation, Names folders, Targets targets,
+                      CaseResults *results) {
+    Arena *arena = invocation->arena, *scratch = arena_create(MAX_CASE_BYTES);
+    Progress progress = progress_begin();
+    size_t total = folders.count * targets.count, failed = 0;
+    bool going = true;
+    for (size_t i = 0; going && i < total; i++) {
+        const Target *target = &targets.items[i / folders.count];
+        const char *folder = folders.items[i % folders.count];
+        CaseResult result = {case_name(arena, invocation->operands.items[0], folder),
+                             target->spec.text};
+        arena_reset(scratch);
+        going = (!interrupted() || FAIL(&invocation->error, "interrupted")) &&
+                run_case(invocation, scratch, folder, target, &result);
+        LIST_PUSH(arena, *results, result);
+        failed += result.kind == RESULT_FAILED;
+        if (result.kind == RESULT_FAILED ||
+            (result.kind == RESULT_UNSUPPORTED && flag_value(invocation, "verbose"))) {
+            progress_clear(&progress);
+            fprintf(invocation->text, "%s %s%s%s: %s\n",
+                    result.kind == RESULT_FAILED ? "FAILED" : "unsupported",
+                    text_printable(scratch, result.name), targets.count > 1 ? " on " : "",
+                    targets.count > 1 ? result.backend : "",
+                    text_shortened(scratch, result.message, MESSAGE_WIDTH));
+        }
+        progress_show(&progress, "%zu of %zu cases, %zu failed", i + 1, total, failed);
+    }
+    progress_clear(&progress);
+    arena_destroy(scratch);
+    return going;
+}
+
+static const char *describe_cell_counts(Arena *arena, const MatrixCell *cell) {
+    const size_t *counts = cell->counts;
+    size_t total = counts[RESULT_PASSED] + counts[RESULT_FAILED] + counts[RESULT_UNSUPPORTED];
+    return arena_format(arena, "%d: %zu/%zu%s", cell->opset, counts[RESULT_PASSED], total,
+                        counts[RESULT_FAILED] ? " FAILED" : "");
+}
+
+static void print_matrix(Invocation *invocation, Matrix matrix) {
+    Arena *arena = invocation->arena;
+    Table table = {arena};
+    TABLE_ROW(&table, "backend", "operator", "type", "opset: passed/cases");
+    for (size_t i = 0, next = 0; i < matrix.count; i = next) {
+        const MatrixCell *first = &matrix.items[i];
+        Names opsets = {0};
+        for (; next < matrix.count && matrix.items[next].backend == first->backend &&
+               string_equal(matrix.items[next].op, first->op) &&
+               matrix.items[next].type == first->type;
+             next++)
+            LIST_PUSH(arena, opsets, describe_cell_counts(arena, &matrix.items[next]));
+        TABLE_ROW(&table, first->backend, text_printable(arena, first->op), type_name(first->type),
+                  names_join(arena, opsets, "   "));
+    }
+    table_print(&table, invocation->text);
+}
+
+static ExitStatus report(Invocation *invocation, CaseResults results) {
+    Arena *arena = invocation->arena;
+    size_t counts[RESULT_COUNT] = {0};
+    FOR_EACH (result, results)
+        counts[result->kind]++;
+    Matrix matrix = conformance_matrix(arena, results);
+    if (flag_value(invocation, "matrix"))
+        print_matrix(invocation, matrix);
+    fprintf(invocation->text, "%s: %zu passed, %zu failed, %zu unsupported\n",
+            text_counted(arena, results.count, "case"), counts[RESULT_PASSED],
+            counts[RESULT_FAILED], counts[RESULT_UNSUPPORTED]);
+    json_object_update_new(invocation->answer,
+                           json_pack("{sI sI sI sI so so}", "total", (json_int_t)results.count,
+                                     "passed", (json_int_t)counts[RESULT_PASSED], "failed",
+                                     (json_int_t)counts[RESULT_FAILED], "unsupported",
+                                     (json_int_t)counts[RESULT_UNSUPPORTED], "matrix",
+                                     matrix_json(matrix), "results", results_json(results)));
+    const char *junit = flag_value(invocation, "junit");
+    if (junit &&
+        !file_write(junit, bytes_of_string(results_junit(arena, results)), &invocation->error))
+        return EXIT_TROUBLE;
+    if (counts[RESULT_UNSUPPORTED] < results.count)
+        return counts[RESULT_FAILED] ? EXIT_FOUND : EXIT_CLEAN;
+    error_set(&invocation->error, "nothing was tested, since every case is unsupported");
+    return EXIT_TROUBLE;
+}
 
 static ExitStatus run_conform(Invocation *invocation) {
-    Arena *arena = invocation->arena;
-    Error *error = &invocation->error;
     TargetChoice choice = SINGLE_CASE_DEFAULTS;
     Targets targets;
-    Names folders;
+    Names folders = {0};
+    CaseResults results = {0};
     if (!flag_targets(invocation, &choice) ||
-        !case_find_all(arena, invocation->operands.items[0], &folders, error) ||
-        !targets_open(arena, &choice, &targets, error))
+        !select_cases(invocation, invocation->operands.items[0], &folders) ||
+        !targets_open(invocation->arena, &choice, &targets, &invocation->error))
         return EXIT_TROUBLE;
-    const char *filter = flag_value(invocation, "filter");
-    Arena *scratch = arena_create(MAX_CASE_BYTES);
-    size_t passed = 0, failed = 0, unsupported = 0;
-    FOR_EACH (folder, folders) {
-        if (filter && !g_regex_match_simple(filter, path_name(*folder), 0, 0))
-            continue;
-        arena_reset(scratch);
-        Case test_case;
-        Outcome outcome;
-        if (!case_read(scratch, *folder, &test_case, error) ||
-            !conform_case(scratch, &test_case, targets.items,
-                          flag_value(invocation, "allowed-sets"), &outcome, error)) {
-            fprintf(invocation->text, "error %s\n", error->message);
-            failed++;
-            continue;
-        }
-        ++*(outcome.verdict == VERDICT_PASS  ? &passed
-            : outcome.verdict == VERDICT_BUG ? &failed
-                                             : &unsupported);
-        if (outcome.verdict == VERDICT_BUG ||
-            (outcome.verdict != VERDICT_PASS && flag_value(invocation, "verbose")))
-            fprintf(invocation->text, "%s %s: %s\n", verdict_name(outcome.verdict),
-                    path_name(*folder), outcome_summary(scratch, &test_case, &outcome));
-    }
-    arena_destroy(scratch);
+    bool ran = run_cases(invocation, folders, targets, &results);
     targets_close(&targets);
-    fprintf(invocation->text, "%zu passed, %zu failed, %zu unsupported\n", passed, failed,
-            unsupported);
-    return failed ? EXIT_FOUND : EXIT_CLEAN;
+    return ran ? report(invocation, results) : EXIT_TROUBLE;
 }
 
 static const Flag FLAGS[] = {
     BACKEND_FLAGS,
     {"filter", "REGEX", "run only the cases whose names match"},
     {"allowed-sets", NULL, "judge by the oracle's allowed sets, and not by the stored outputs"},
+    {"matrix", NULL, "print the results by operator, element type and opset"},
+    {"junit", "FILE", "also write the results as JUnit XML"},
     {"verbose", NULL, "also list the cases that are unsupported"},
     {0},
 };
 
-const Command CONFORM_COMMAND = {"conform",
-                                 "DIR",
-                                 "Run every case below a folder against its stored outputs",
-                                 "",
-                                 "harness conform corpus -b ort",
-                                 FLAGS,
-                                 run_conform};
+const Command CONFORM_COMMAND = {
+    "conform",
+    "DIR",
+    "Run every case below a folder against its stored outputs",
+    "Outputs are compared at rtol 1e-3 and atol 1e-7, leaving out elements that the specification\n"
+    "leaves open. A case without outputs is judged by the allowed sets. The official node tests "
+    "are\n"
+    "in the onnx package, under onnx/backend/test/data/node. The exit status is 1 if any case "
+    "fails.",
+    "harness conform corpus -b ort:version=1.25.1 --matrix",
+    FLAGS,
+    run_conform,
+};

@@ -1,7 +1,7 @@
 reports = declare_dependency(
   link_with: static_library(
     'reports',
-    files('markdown.c', 'python_source.c', 'script.c'),
+    files('conformance.c', 'markdown.c', 'python_source.c', 'script.c'),
     dependencies: triage,
   ),
   dependencies: triage,

@@ -1,0 +1,9 @@
+guards: float AveragePool at opset <= 18, ceil_mode=1, count_include_pad=1, last window reaching past the padded
+  input
+grade: arguable
+symptom: wrong-value
+key_ops: [AveragePool]
+fails_on: [1.20.1, 1.23.0, 1.24.2, 1.25.1, 1.26.0]
+passes_on: [1.31.1]
+why: the text does not say whether an overhang counts in the divisor
+report: https://github.com/microsoft/onnxruntime/pull/29629

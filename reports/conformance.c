@@ -1,0 +1,111 @@
+#include "reports/conformance.h"
+
+#include "support/files.h"
+#include "support/text.h"
+
+#include <glib.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const RESULT_NAMES[RESULT_COUNT] = {"passed", "failed", "unsupported"};
+
+static ElementType first_element_type(ValueInfos infos) {
+    const ValueType *type = infos.count ? infos.items->type : NULL;
+    while (type && type->item)
+        type = type->item;
+    return type ? type->element : TYPE_UNDEFINED;
+}
+
+void case_result_classify(Arena *arena, const Model *model, CaseResult *result) {
+    const Graph *graph = &model->graph;
+    const Node *only = graph->nodes.items;
+    FOR_EACH (node, graph->nodes) {
+        if (only && node_is(only, "Constant"))
+            only = node;
+        else if (only && !node_is(node, "Constant") && !string_equal(node->op, only->op))
+            only = NULL;
+    }
+    result->op = only && graph->nodes.count ? arena_string(arena, only->op) : NULL;
+    result->type = first_element_type(graph->inputs.count ? graph->inputs : graph->outputs);
+    result->opset = opsets_default_version(model->opsets);
+}
+
+static int compare_cells(const void *first, const void *second) {
+    const MatrixCell *a = first, *b = second;
+    int order = strcmp(a->backend, b->backend);
+    order = order ? order : strcmp(a->op, b->op);
+    order = order ? order : (int)a->type - (int)b->type;
+    return order ? order : a->opset - b->opset;
+}
+
+Matrix conformance_matrix(Arena *arena, CaseResults results) {
+    Matrix singles = {0}, matrix = {0};
+    FOR_EACH (result, results) {
+        MatrixCell cell = {result->backend, result->op ? result->op : "(several)", result->type,
+                           result->opset};
+        cell.counts[result->kind] = 1;
+        LIST_PUSH(arena, singles, cell);
+    }
+    if (singles.count)
+        qsort(singles.items, singles.count, sizeof *singles.items, compare_cells);
+    FOR_EACH (cell, singles) {
+        MatrixCell *last = matrix.count ? &matrix.items[matrix.count - 1] : NULL;
+        if (!last || compare_cells(last, cell) != 0) {
+            LIST_PUSH(arena, matrix, *cell);
+            continue;
+        }
+        for (size_t kind = 0; kind < RESULT_COUNT; kind++)
+            last->counts[kind] += cell->counts[kind];
+    }
+    return matrix;
+}
+
+json_t *matrix_json(Matrix matrix) {
+    json_t *list = json_array();
+    FOR_EACH (cell, matrix) {
+        json_t *object =
+            json_pack("{so so ss si}", "backend", json_text(cell->backend), "op",
+                      json_text(cell->op), "type", type_name(cell->type), "opset", cell->opset);
+        for (size_t kind = 0; kind < RESULT_COUNT; kind++)
+            json_object_set_new(object, RESULT_NAMES[kind],
+                                json_integer((json_int_t)cell->counts[kind]));
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+json_t *results_json(CaseResults results) {
+    json_t *list = json_array();
+    FOR_EACH (result, results)
+        json_array_append_new(list, json_pack("{so so ss so}", "name", json_text(result->name),
+                                              "backend", json_text(result->backend), "result",
+                                              RESULT_NAMES[result->kind], "message",
+                                              json_text(result->message)));
+    return list;
+}
+
+static const char *escaped(Arena *arena, const char *text) {
+    return arena_adopt(arena, g_markup_escape_text(text_printable(arena, text ? text : ""), -1));
+}
+
+const char *results_junit(Arena *arena, CaseResults results) {
+    Buffer cases = {.arena = arena};
+    size_t counts[RESULT_COUNT] = {0};
+    FOR_EACH (result, results) {
+        counts[result->kind]++;
+        buffer_format(&cases, "  <testcase classname=\"%s.%s\" name=\"%s\" time=\"%.3f\">",
+                      escaped(arena, result->backend),
+                      escaped(arena, result->op ? result->op : "several"),
+                      escaped(arena, result->name), result->seconds);
+        if (result->kind != RESULT_PASSED)
+            buffer_format(&cases, "<%s message=\"%s\"/>",
+                          result->kind == RESULT_FAILED ? "failure" : "skipped",
+                          escaped(arena, result->message));
+        buffer_format(&cases, "</testcase>\n");
+    }
+    return arena_format(
+        arena,
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"harness conform\" "
+        "tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n%s</testsuite>\n",
+        results.count, counts[RESULT_FAILED], counts[RESULT_UNSUPPORTED], buffer_text(&cases));
+}

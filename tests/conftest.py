@@ -1,0 +1,13 @@
+import os
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# A report from a sanitizer must not pass for the exit status of a finding.
+os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter is None or hasattr(config, "workerinput"):
+        return
+    passed, failed, errors = (len(reporter.stats.get(k, [])) for k in ("passed", "failed", "error"))
+    reporter.write_line(f"{passed} passed, {failed + errors} failed")

@@ -1,0 +1,123 @@
+// A backend that gives the oracle's nominal values, but for one planted fault.
+//
+//   faulty-worker fault=NAME [pass=NAME]   serves; with a pass, the fault is that pass's doing
+//   faulty-worker                          lists the faults, and the operator of each
+#include "backends/worker.h"
+#include "model/onnx_file.h"
+#include "model/schema.h"
+#include "oracle/interpreter.h"
+#include "tests/tools/faults.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const Profile *profile;
+    const PlantedFault *fault;
+    const char *pass;
+} State;
+
+static bool open_faulty(Arena *arena, Options options, void **opened, Capabilities *capabilities,
+                        Error *error) {
+    State *state = *opened = NEW(arena, State);
+    *state = (State){.fault = PLANTED_FAULTS, .pass = options_find(options, "pass")};
+    while (state->fault->name && !string_equal(state->fault->name, options_find(options, "fault")))
+        state->fault++;
+    capabilities->newest_opset = NEWEST_OPSET;
+    LIST_PUSH(arena, capabilities->passes, (Pass){"First"});
+    LIST_PUSH(arena, capabilities->passes,
+              (Pass){"Rules", names_split(arena, "RuleA RuleB RuleC", " ")});
+    LIST_PUSH(arena, capabilities->passes, (Pass){"Last"});
+    return (state->fault->name || FAIL(error, "no such fault")) &&
+           profile_load(arena, "default", &state->profile, error);
+}
+
+static Tensor *nominal_copy(Evaluation *evaluation, const char *name) {
+    const Allowed *allowed = evaluation_value(evaluation, name);
+    return allowed->kind == VALUE_TENSOR
+               ? tensor_clone(evaluation->arena, allowed_nominal(evaluation->arena, allowed).tensor)
+               : NULL;
+}
+
+static void define(Evaluation *evaluation, const char *name, const Tensor *tensor) {
+    name_map_set(&evaluation->scope.values, name,
+                 allowed_from_value(evaluation->arena, evaluation->profile,
+                                    &(Value){.tensor = tensor}, NULL));
+}
+
+static void run_with_fault(Evaluation *evaluation, const Node *node, const PlantedFault *fault) {
+    Site site = {evaluation->arena, *node};
+    LIST_DETACH(site.arena, site.node.inputs);
+    LIST_DETACH(site.arena, site.node.attributes);
+    size_t count = LESSER(node->inputs.count, MOST_OPERANDS);
+    for (size_t i = 0; i < count; i++)
+        site.operands[i] = nominal_copy(evaluation, node->inputs.items[i]);
+    if (fault->before)
+        fault->before(&site, fault->detail);
+    for (size_t i = 0; i < count; i++) {
+        if (site.operands[i]) {
+            site.node.inputs.items[i] = arena_format(site.arena, "operand %zu", i);
+            define(evaluation, site.node.inputs.items[i], site.operands[i]);
+        }
+    }
+    // A fault that only made the node invalid would be too easy to see.
+    if (evaluate_node(evaluation, &evaluation->scope, &site.node) != NODE_DONE) {
+        evaluation->status = NODE_DONE;
+        evaluate_node(evaluation, &evaluation->scope, node);
+    }
+    site.result = nominal_copy(evaluation, node_output(node, 0));
+    if (fault->after && site.result) {
+        fault->after(&site, fault->detail);
+        define(evaluation, node_output(node, 0), site.result);
+    }
+}
+
+static Run run_once(Arena *arena, const Profile *profile, const PlantedFault *fault,
+                    const Model *model, Feeds feeds) {
+    Model sources = *model;
+    sources.graph.nodes.count = 0;
+    Evaluation *evaluation = evaluate(arena, profile, &sources, feeds);
+    FOR_EACH (node, model->graph.nodes) {
+        if (fault && node_is(node, fault->op))
+            run_with_fault(evaluation, node, fault);
+        else
+            evaluate_node(evaluation, &evaluation->scope, node);
+    }
+    if (evaluation->status != NODE_DONE)
+        return (Run){STATUS_UNSUPPORTED, evaluation->problem.message};
+    Run run = {STATUS_OK};
+    FOR_EACH (output, model->graph.outputs)
+        LIST_PUSH(arena, run.outputs,
+                  allowed_nominal(arena, evaluation_value(evaluation, output->name)));
+    return run;
+}
+
+static void serve_faulty(void *opened, Arena *arena, const Request *request, Reply *reply) {
+    const State *state = opened;
+    Model model;
+    Error error;
+    if (!model_parse(arena, request->model, NULL, &model, &error)) {
+        *reply = (Reply){STATUS_ERROR, arena_string(arena, error.message)};
+        return;
+    }
+    bool off = state->pass &&
+               (request->level < LEVEL_EXTENDED || names_contain(request->disabled, state->pass) ||
+                (strstr(state->pass, "Rule") && names_contain(request->disabled, "Rules")));
+    FOR_EACH (feeds, request->runs)
+        LIST_PUSH(arena, reply->runs,
+                  run_once(arena, state->profile, off ? NULL : state->fault, &model, *feeds));
+}
+
+int main(int argc, char **argv) {
+    static const Engine FAULTY = {"faulty", "", open_faulty, serve_faulty};
+    for (const PlantedFault *fault = PLANTED_FAULTS; argc == 1 && fault->name; fault++)
+        printf("%s %s\n", fault->name, fault->op);
+    Property options[8];
+    size_t count = 0;
+    for (; count < COUNT_OF(options) && count + 1 < (size_t)argc; count++) {
+        char *value = argv[count + 1];
+        options[count].key = strsep(&value, "=");
+        options[count].value = value;
+    }
+    return argc == 1 ? 0 : worker_main(&FAULTY, (Options){options, count});
+}
