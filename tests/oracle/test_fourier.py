@@ -39,10 +39,12 @@ def test_dft_pads_along_the_axis_that_its_version_names():
     assert ask("DFT", x, np.int64(7), onesided=1, opset=17).accepts(expected)
 
 
-def test_a_one_sided_inverse_may_have_an_odd_length():
+def test_a_one_sided_inverse_is_open_only_with_bins_past_the_middle():
     x = signal(2, 4, 2)
-    expected = np.fft.irfft(joined(x), 5)[..., None]
-    assert ask("DFT", x, np.int64(5), onesided=1, inverse=1).accepts(expected)
+    x[0, 3] = 0
+    y = ask("DFT", x, np.int64(5), onesided=1, inverse=1).y
+    assert y.holds(np.fft.irfft(joined(x), 5)[..., None]).all()
+    assert y.open.mean(axis=(1, 2)).tolist() == [0, 1]
 
 
 def test_infinity_opens_only_its_own_transform():

@@ -13,3 +13,9 @@ def test_a_label_out_of_range_opens_only_its_own_loss():
     answer = ask("SoftmaxCrossEntropyLoss", LOG_PROBABILITIES, i64(-1, 0), reduction="none")
     assert answer.y.open.tolist() == [True, False]
     assert answer.excuse == "index-out-of-range"
+
+
+def test_cross_entropy_of_no_samples_may_be_refused():
+    answer = ask("SoftmaxCrossEntropyLoss", LOG_PROBABILITIES[:0], i64(), reduction="sum")
+    assert answer.y.holds(0)
+    assert answer.excuse == "loss-empty-scores"

@@ -40,6 +40,7 @@ def test_the_input_is_flattened_at_the_axis_before_opset_13(opset, share):
 
 
 def test_log_sum_exp_may_overflow_or_give_the_limit():
-    y = ask("ReduceLogSumExp", f32([100, 100], [-INF, -INF], [0, 0]), i64(1), keepdims=0).y
-    assert y.holds([100 + np.log(2), -INF, np.log(2)]).all()
-    assert y.holds([INF, NAN, 0.6932]).tolist() == [True, True, False]
+    x = f32([100, 100], [-INF, -INF], [NAN, INF], [0, 0])
+    y = ask("ReduceLogSumExp", x, i64(1), keepdims=0).y
+    assert y.holds([100 + np.log(2), -INF, INF, np.log(2)]).all()
+    assert y.holds([INF, NAN, NAN, 0.6932]).tolist() == [True, True, True, False]

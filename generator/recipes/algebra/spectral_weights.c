@@ -2,7 +2,7 @@
 #include "generator/step.h"
 
 static void draw_window(Step *step) {
-    step_scalar(step, 0, builder_shape(step->builder, 1, 1).dims[0]);
+    step_scalar(step, 0, builder_dim(step->builder));
     step_flag(step, "periodic", 50);
     step_int(step, "output_datatype", step_output_type(step, 0));
 }

@@ -9,6 +9,9 @@ static const Rule BEYOND_FINITE = {
 static const Rule UNSTATED_FRAME = {
     "stft-frame-length", BASIS_SILENT,
     "the length of a frame is not given, or is given twice and differs", .permits_error = true};
+static const Rule SURPLUS_BINS = {
+    "dft-surplus-bins", BASIS_SILENT,
+    "a one-sided inverse is said to read the first dft_length bins, and also only half of them"};
 
 // Bluestein's algorithm takes three transforms, of up to four times the length. A stage of each
 // rounds about seven times, with its twiddle factor (Higham, Accuracy and Stability, chapter 24).
@@ -56,8 +59,11 @@ static void load_signal(const Transform *transform, const Allowed *x, size_t sta
 // Completes the spectrum of a real signal from its first half.
 static void mirror_signal(const Transform *transform) {
     for (size_t n = transform->length / 2 + 1; n < transform->length; n++) {
+        bool surplus =
+            !cell_is(transform->signal[n][REAL], 0) || !cell_is(transform->signal[n][IMAGINARY], 0);
         const Cell *source = transform->signal[transform->length - n];
-        transform->signal[n][REAL] = source[REAL];
+        transform->signal[n][REAL] =
+            surplus ? cell_open(&SURPLUS_BINS, source[REAL].nominal) : source[REAL];
         transform->signal[n][IMAGINARY] = cell_negate(transform->math, source[IMAGINARY]);
     }
 }

@@ -44,13 +44,17 @@ static Row row_of(const Arithmetic *math, const Cell *x, size_t count) {
     }
     row.shifted = sum_end(&shifted);
     row.literal = sum_end(&literal);
+    if (row.shifted.nan && !row.shifted.rule)
+        row.shifted.rule = &RULE_IEEE;
     // Nothing is fused into these sums.
     row.shifted.terms = row.literal.terms = 0;
     return row;
 }
 
+// Beside +inf, the limit is the same whatever a NaN stands for.
 static bool peak_may_be_infinite(const Row *row) {
-    return cell_may_be_infinite(row->peak) && cell_needs_numbers(row->shifted, row->shifted);
+    return !row->shifted.open && (row->peak.high == INFINITY ||
+                                  (row->peak.low == -INFINITY && cell_has_numbers(row->shifted)));
 }
 
 static Cell anywhere_between(Number nominal, Number low, Number high) {
@@ -105,7 +109,8 @@ static Cell softmax_at(const Row *row, Cell x) {
 static Cell stable_log_sum(const Row *row) {
     Cell peak = row->peak, logarithm = cell_log(row->math, row->shifted);
     if (peak_may_be_infinite(row))
-        return anywhere_between(peak.nominal + (isinf(peak.nominal) ? 0 : logarithm.nominal),
+        return anywhere_between(isinf(peak.nominal) ? logl(row->literal.nominal)
+                                                    : peak.nominal + logarithm.nominal,
                                 peak.low, peak.high);
     return cell_add(row->math, cell_range(peak.nominal, peak.high, peak.high), logarithm);
 }

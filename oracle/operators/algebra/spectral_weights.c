@@ -43,6 +43,7 @@ static Cell window_at(const Arithmetic *math, const Window *window, Cell angle) 
 static void run_window(Call *call) {
     const Arithmetic *math = call_math(call, TYPE_FLOAT32);
     int64_t size = (int64_t)call_scalar(call, call->inputs[0]);
+    REQUIRE(call, size > 0, "the size is not positive");
     Allowed *y =
         call_output(call, 0, call_type_attribute(call, "output_datatype", 0), &SHAPE(size));
     if (size == 1) {
@@ -98,8 +99,8 @@ static void run_mel_weight_matrix(Call *call) {
     MelScale scale = {call_scalar(call, call->inputs[0]), call_scalar(call, call->inputs[1]),
                       call_scalar(call, call->inputs[2]), call_scalar(call, call->inputs[3]),
                       call_scalar(call, call->inputs[4])};
-    REQUIRE(call, scale.dft_length > 0 && scale.sample_rate > 0,
-            "the length of the transform or the sample rate is not positive");
+    REQUIRE(call, scale.bands > 0 && scale.dft_length > 0 && scale.sample_rate > 0,
+            "a size or the sample rate is not positive");
     // With an odd length, the last bin lies below half the sample rate.
     int64_t last_bin = (int64_t)scale.dft_length / 2;
     if (!(scale.lower_hertz >= 0 && scale.lower_hertz < scale.upper_hertz &&
