@@ -1,2 +1,5 @@
 - "*size_ % 2 == 1*"
 - "*Pad should be smaller than kernel*"
+- "*LRN*X_shape.NumDimensions() == 4*"
+- "*DeformConv*Input X must be 4D*"
+- "*Invalid input shape. Only N can be zero*"

@@ -103,6 +103,9 @@ static void draw_quantized(Step *step) {
 }
 
 static void draw_deformed(Step *step) {
+    // Many runtimes decline other ranks.
+    if (choose_percent(step->choices, 94))
+        step_operand(step, 0, (Need){RANKS(4, 4)});
     Convolution drawn = draw_convolution(step, 1, SLIDING);
     int64_t groups = step_int(step, "offset_group", choose_divisor(step->choices, drawn.channels));
     EXPECT(step, groups > 0 && groups <= MAX_ELEMENTS);
