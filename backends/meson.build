@@ -1,3 +1,4 @@
+subdir('cpu')
 subdir('onnxruntime')
 
 onnxruntime_knowledge = custom_target(
@@ -21,7 +22,7 @@ backends = declare_dependency(
     ),
     onnxruntime_knowledge,
     onnxruntime_refusals,
-    dependencies: [oracle, dependency('dl')],
+    dependencies: [oracle, cpu_engine, dependency('dl')],
   ),
-  dependencies: oracle,
+  dependencies: [oracle, cpu_engine],
 )

@@ -9,7 +9,7 @@ typedef struct {
     Options options;
 } Spec;
 
-extern const Engine REFERENCE_ENGINE, ONNXRUNTIME_ENGINE;
+extern const Engine REFERENCE_ENGINE, CPU_ENGINE, ONNXRUNTIME_ENGINE;
 
 MUST_CHECK bool spec_parse(Arena *arena, const char *text, Spec *spec, Error *error);
 MUST_CHECK bool level_parse(Arena *arena, const char *name, Level *level, Error *error);

@@ -1,0 +1,89 @@
+# A family NAME.c has a table CPU_NAME_OPERATORS.
+cpu_families = [
+  'algebra/matmul',
+  'algebra/ranking',
+  'algebra/reduction',
+  'algebra/softmax',
+  'control/flow',
+  'control/sequence',
+  'conversion/cast',
+  'conversion/quantize',
+  'math/activation',
+  'math/basic',
+  'math/chain',
+  'math/logic',
+  'math/power',
+  'neural/convolution',
+  'neural/normalization',
+  'neural/pooling',
+  'tensor/creation',
+  'tensor/filtering',
+  'tensor/gather',
+  'tensor/layout',
+  'tensor/padding',
+  'tensor/slicing',
+  'vision/resize',
+]
+cpu_sources = files(
+  'cpu.c',
+  'job.c',
+  'loading.c',
+  'numbers.c',
+  'operators/algebra/product.c',
+  'operators/math/elementwise.c',
+  'operators/neural/window.c',
+  'operators/operators.c',
+  'optimizer/chains.c',
+  'optimizer/cleaning.c',
+  'optimizer/fusions.c',
+  'optimizer/optimizer.c',
+  'optimizer/quantized.c',
+  'optimizer/rewriter.c',
+  'optimizer/transposes.c',
+  'pool.c',
+  'program.c',
+  'threads.c',
+  'vector/choice.c',
+  'walk.c',
+)
+
+cpu_family_list = ''
+foreach family : cpu_families
+  cpu_sources += files('operators' / family + '.c')
+  cpu_family_list += 'FAMILY(@0@) '.format(family.split('/')[1].to_upper())
+endforeach
+configure_file(
+  input: family_template,
+  output: 'cpu_families.h',
+  configuration: {'LIST': cpu_family_list},
+)
+
+cpu_instruction_sets = {'portable': []}
+if host_machine.cpu_family() == 'x86_64'
+  cpu_instruction_sets += {'avx2': ['-mavx2', '-mfma']}
+endif
+
+cpu_vector_libraries = []
+foreach isa, flags : cpu_instruction_sets
+  cpu_vector_libraries += static_library(
+    'cpu-' + isa,
+    'vector/kernels.c',
+    c_args: [
+      flags,
+      '-ffp-contract=fast',
+      '-DKERNELS_ISA="@0@"'.format(isa),
+      '-DKERNELS_SYMBOL=CPU_@0@_KERNELS'.format(isa.to_upper()),
+    ],
+    dependencies: support,
+  )
+endforeach
+
+cpu_engine = declare_dependency(
+  link_with: static_library(
+    'cpu',
+    cpu_sources,
+    link_whole: cpu_vector_libraries,
+    dependencies: [model, threads],
+  ),
+  dependencies: [model, threads],
+)

@@ -1,0 +1,87 @@
+// Activation functions, and Clip.
+#include "backends/cpu/operators/math/elementwise.h"
+
+#include <math.h>
+
+static double relu(double x) { return x < 0 ? 0 : x; }
+static Whole whole_relu(Whole x) { return GREATER(x, 0); }
+static double prelu(double x, double slope) { return x < 0 ? slope * x : x; }
+static Whole whole_prelu(Whole x, Whole slope) { return x < 0 ? slope * x : x; }
+static double leaky_relu(double x, double alpha, double unused) { return prelu(x, alpha); }
+static double thresholded_relu(double x, double alpha, double unused) { return x > alpha ? x : 0; }
+static double elu(double x, double alpha, double unused) { return x < 0 ? alpha * expm1(x) : x; }
+static double selu(double x, double alpha, double gamma) { return gamma * elu(x, alpha, 0); }
+static double celu(double x, double alpha, double unused) {
+    return relu(x) + cpu_least(0, alpha * expm1(x / alpha));
+}
+static double sigmoid(double x) { return x < 0 ? exp(x) / (1 + exp(x)) : 1 / (1 + exp(-x)); }
+static double swish(double x, double alpha, double unused) { return x * sigmoid(alpha * x); }
+static double hard_sigmoid(double x, double alpha, double beta) {
+    return relu(cpu_least(alpha * x + beta, 1));
+}
+static double hard_swish(double x) { return x * hard_sigmoid(x, 1.0 / 6, 0.5); }
+static double softplus(double x) { return relu(x) + log1p(exp(-fabs(x))); }
+static double softsign(double x) { return x / (1 + fabs(x)); }
+static double mish(double x) { return x * tanh(softplus(x)); }
+static double exact_gelu(double x) { return 0.5 * x * erfc(-x * M_SQRT1_2); }
+static double tanh_gelu(double x) {
+    return 0.5 * x * (1 + tanh(M_2_SQRTPI * M_SQRT1_2 * (x + 0.044715 * x * x * x)));
+}
+static double shrink(double x, double lambda, double bias) {
+    if (x < -lambda)
+        return x + bias;
+    return x > lambda ? x - bias : 0;
+}
+
+static bool gelu(Job *job) {
+    int approximate = 0;
+    return job_choice(job, "approximate", "none tanh", &approximate) &&
+           cpu_apply_formula(job, &(Formula){approximate ? tanh_gelu : exact_gelu});
+}
+
+static bool shrink_elements(Job *job) {
+    ElementType type = job_input(job, 0)->type;
+    if (type == TYPE_INT64 || type == TYPE_UINT64)
+        return JOB_DECLINE(job, "64-bit integers are not supported");
+    return cpu_apply_formula(job, &(Formula){.tuned = shrink, {"lambd", "bias"}});
+}
+
+static bool clip(Job *job) {
+    const Tensor *x = job_input(job, 0), *lows = job_input(job, 1), *highs = job_input(job, 2);
+    double low = job_has(job, "min") ? node_float(job->node, "min") : -INFINITY;
+    double high = job_has(job, "max") ? node_float(job->node, "max") : INFINITY;
+    Tensor *y = job_result(job, x->type, &x->shape);
+    if (!y || !job_real(job, 1, &low) || !job_real(job, 2, &high))
+        return false;
+    for (size_t i = 0; i < y->count; i++) {
+        if (type_is_float(x->type)) {
+            cpu_set_real(y, i, cpu_least(cpu_greatest(cpu_real(x, i), low), high));
+            continue;
+        }
+        Whole value = cpu_whole(x, i);
+        value = lows ? GREATER(value, cpu_whole(lows, 0)) : value;
+        cpu_set_whole(y, i, highs ? LESSER(value, cpu_whole(highs, 0)) : value);
+    }
+    return true;
+}
+
+const CpuOperator CPU_ACTIVATION_OPERATORS[] = {
+    ELEMENTWISE("Relu", relu, .whole_unary = whole_relu),
+    ELEMENTWISE("PRelu", .binary = prelu, .whole_binary = whole_prelu),
+    ELEMENTWISE("LeakyRelu", .tuned = leaky_relu, {"alpha"}),
+    ELEMENTWISE("ThresholdedRelu", .tuned = thresholded_relu, {"alpha"}),
+    ELEMENTWISE("Elu", .tuned = elu, {"alpha"}),
+    ELEMENTWISE("Selu", .tuned = selu, {"alpha", "gamma"}),
+    ELEMENTWISE("Celu", .tuned = celu, {"alpha"}),
+    ELEMENTWISE("Sigmoid", sigmoid),
+    ELEMENTWISE("Swish", .tuned = swish, {"alpha"}),
+    ELEMENTWISE("HardSigmoid", .tuned = hard_sigmoid, {"alpha", "beta"}),
+    ELEMENTWISE("HardSwish", hard_swish),
+    ELEMENTWISE("Softplus", softplus),
+    ELEMENTWISE("Softsign", softsign),
+    ELEMENTWISE("Mish", mish),
+    {"Gelu", gelu},
+    {"Shrink", shrink_elements},
+    {"Clip", clip},
+    {0},
+};

@@ -1,0 +1,11 @@
+// The kernel of each operator. A family is a file NAME.c with a table CPU_NAME_OPERATORS, whose
+// last row is empty.
+#pragma once
+
+#include "backends/cpu/job.h"
+
+// Of the nodes that the optimizer makes. A model cannot name them.
+#define CPU_DOMAIN "harness.cpu"
+
+const CpuOperator *cpu_operator_of(const Node *node); // NULL if there is none
+Names cpu_operator_names(Arena *arena);

@@ -1,0 +1,20 @@
+// The rule of each pass.
+#pragma once
+
+#include "backends/cpu/optimizer/rewriter.h"
+
+// cleaning.c
+Rewrite cpu_fold_constants, cpu_fold_all_but_dequantization, cpu_drop_dead_node,
+    cpu_share_common_node, cpu_drop_no_op, cpu_shorten_casts;
+
+// transposes.c
+Rewrite cpu_push_transposes;
+
+// quantized.c
+Rewrite cpu_quantize_layout, cpu_use_integer_kernel;
+
+// fusions.c
+Rewrite cpu_fold_batch_normalization, cpu_fuse_layer_normalization, cpu_fuse_gelu;
+
+// chains.c
+Rewrite cpu_fuse_epilogue, cpu_fuse_chain;

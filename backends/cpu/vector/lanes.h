@@ -1,0 +1,186 @@
+// Vectors of the width that the compiler's target has, and float32 functions on them.
+#pragma once
+
+#include "backends/cpu/vector/kernels.h"
+
+#include <math.h>
+#include <string.h>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#ifdef __AVX2__
+enum { LANES = 8 };
+#else
+enum { LANES = 4 };
+#endif
+
+// The kernels get their speed from inlining and unrolling, which with a sanitizer's checks in every
+// copy would take minutes to compile.
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(undefined_behavior_sanitizer)
+#define INSTRUMENTED
+#endif
+#endif
+
+#ifdef INSTRUMENTED
+#define INLINE static inline
+#define UNROLL(times)
+#else
+#define INLINE static inline __attribute__((always_inline))
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL(times) PRAGMA(GCC unroll times)
+#endif
+
+typedef float Reals __attribute__((vector_size(LANES * 4)));
+typedef int32_t Ints __attribute__((vector_size(LANES * 4)));
+typedef uint32_t Bits __attribute__((vector_size(LANES * 4)));
+typedef uint8_t Octets __attribute__((vector_size(LANES)));
+
+// Subtracting zero, unlike adding it, keeps the sign of a zero.
+INLINE Reals splat(float x) { return x - (Reals){0}; }
+
+INLINE Reals load(const void *source) {
+    Reals x;
+    memcpy(&x, source, sizeof x);
+    return x;
+}
+
+INLINE void store(void *target, Reals x) { memcpy(target, &x, sizeof x); }
+
+// Of the `count` floats that are left, as many as fit. Spare lanes hold `filler`.
+INLINE Reals load_some(const void *source, size_t count, float filler) {
+    if (count >= LANES)
+        return load(source);
+#ifdef __AVX2__
+    Ints wanted = (Ints){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)count;
+    return _mm256_blendv_ps(splat(filler), _mm256_maskload_ps(source, (__m256i)wanted),
+                            (__m256)wanted);
+#else
+    Reals x = splat(filler);
+    memcpy(&x, source, count * sizeof(float));
+    return x;
+#endif
+}
+
+INLINE void store_some(void *target, size_t count, Reals x) {
+    if (count >= LANES) {
+        store(target, x);
+    } else {
+        float lanes[LANES];
+        store(lanes, x);
+        memcpy(target, lanes, count * sizeof(float));
+    }
+}
+
+INLINE Reals pick(Ints mask, Reals yes, Reals no) {
+    return (Reals)((mask & (Ints)yes) | (~mask & (Ints)no));
+}
+
+INLINE Ints is_nan(Reals x) { return ((Ints)x & INT32_MAX) > (Ints)splat(INFINITY); }
+INLINE Reals magnitude(Reals x) { return (Reals)((Ints)x & INT32_MAX); }
+INLINE Reals with_sign_of(Reals x, Reals y) { return (Reals)((Ints)x | ((Ints)y & INT32_MIN)); }
+
+// A NaN in `x` stays.
+INLINE Reals at_least(Reals x, Reals bound) { return pick(x < bound, bound, x); }
+INLINE Reals at_most(Reals x, Reals bound) { return pick(x > bound, bound, x); }
+
+INLINE float sum_of_lanes(Reals x) {
+    float sum = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        sum += x[lane];
+    return sum;
+}
+
+INLINE Reals square_root(Reals x) {
+#ifdef __AVX2__
+    return _mm256_sqrt_ps(x);
+#else
+    for (int lane = 0; lane < LANES; lane++)
+        x[lane] = sqrtf(x[lane]);
+    return x;
+#endif
+}
+
+// Each lane holds two int16. Gives the sum of their two products.
+INLINE Bits multiply_pairs(Bits a, Bits b) {
+#if defined(__AVX2__)
+    return (Bits)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#else
+    return (Bits)((Ints)a >> 16) * (Bits)((Ints)b >> 16) +
+           (Bits)((Ints)(a << 16) >> 16) * (Bits)((Ints)(b << 16) >> 16);
+#endif
+}
+
+// Adding this to a float under 2^22 rounds it to an integer, which is then in the low bits.
+#define ROUNDER 0x1.8p23F
+INLINE Ints rounded_bits(Reals x) { return (Ints)((Bits)x - (Bits)splat(ROUNDER)); }
+INLINE Reals power_of_two(Ints exponent) { return (Reals)(((Bits)exponent + 127) << 23); }
+
+INLINE Reals polynomial(Reals x, const float *coefficients, size_t count) {
+    Reals y = splat(coefficients[0]);
+    UNROLL(16)
+    for (size_t i = 1; i < count; i++)
+        y = y * x + coefficients[i];
+    return y;
+}
+
+// The highest power comes first.
+#define POLYNOMIAL(x, ...) \
+    polynomial(x, (const float[]){__VA_ARGS__}, sizeof((float[]){__VA_ARGS__}) / sizeof(float))
+
+// e^x = 2^exponent * (1 + result). The first part of ln 2 is short, so that its product is exact.
+INLINE Reals reduced_expm1(Reals x, Ints *exponent) {
+    Reals shifted = x * (float)M_LOG2E + ROUNDER, whole = shifted - ROUNDER;
+    Reals r = x - whole * 0x1.62e4p-1F - whole * (float)(M_LN2 - 0x1.62e4p-1);
+    *exponent = rounded_bits(shifted);
+    return r + r * r * POLYNOMIAL(r, 1.F / 5040, 1.F / 720, 1.F / 120, 1.F / 24, 1.F / 6, 0.5F);
+}
+
+// Scaling in two steps reaches both the subnormals and infinity.
+INLINE Reals exponential(Reals x) {
+    Ints exponent;
+    Reals y = 1 + reduced_expm1(at_most(at_least(x, splat(-104)), splat(89)), &exponent);
+    Ints half = exponent >> 1;
+    return y * power_of_two(half) * power_of_two(exponent - half);
+}
+
+// For x <= 0. It gives zero for subnormals, which would be slow.
+INLINE Reals decay(Reals x) {
+    Ints exponent;
+    Reals y = 1 + reduced_expm1(at_least(x, splat(-88)), &exponent);
+    return y * power_of_two(exponent);
+}
+
+INLINE Reals logistic(Reals x) {
+    Reals e = exponential(-magnitude(x));
+    return pick(x < 0, e, splat(1)) / (1 + e);
+}
+
+INLINE Reals hyperbolic_tangent(Reals x) {
+    Ints exponent;
+    Reals part = reduced_expm1(at_least(-2 * magnitude(x), splat(-40)), &exponent);
+    Reals scale = power_of_two(exponent), less_one = scale * part + (scale - 1);
+    return with_sign_of(magnitude(less_one / (less_one + 2)), x);
+}
+
+// erfc(x) for x >= 0. Here and below, the polynomial is a least-squares fit at Chebyshev points,
+// within 6e-8 of the function relative to its value.
+INLINE Reals error_complement(Reals x) {
+    Reals t = 1 / (1 + 0.5F * x);
+    return decay(-x * x) * t *
+           POLYNOMIAL(t - 0.5F, -0.0601087077F, 0.0490112697F, 0.0954708217F, -0.103142509F,
+                      -0.171870973F, 0.145749419F, 0.558939141F, 0.687160843F, 0.510791372F);
+}
+
+INLINE Reals error_function(Reals x) {
+    Reals near_zero = x * POLYNOMIAL(x * x, -0.000562539597F, 0.00491602339F, -0.0267099495F,
+                                     0.112801303F, -0.376123197F, 1.12837912F);
+    return pick(magnitude(x) < 1, near_zero, with_sign_of(1 - error_complement(magnitude(x)), x));
+}
+
+INLINE Reals gelu(Reals x) {
+    Reals tail = 0.5F * error_complement(magnitude(x) * (float)M_SQRT1_2);
+    return x * pick(x < 0, tail, 1 - tail);
+}
