@@ -1,5 +1,12 @@
 // Pow, with the exponents that kernels single out, and with any.
-#include "generator/recipes/math/elementwise.h"
+#include "generator/step.h"
+
+static double favourite_exponent(Choices *choices, bool real, bool fractional) {
+    if (real && fractional)
+        return CHOOSE(choices, double, 0.5, 0.5, -0.5, 1.5);
+    double exponent = CHOOSE(choices, double, 2, 2, 2, 3, 3, 1, 0, 4, -1, -2);
+    return real ? exponent : fabs(exponent);
+}
 
 static void draw_pow(Step *step) {
     Choices *choices = step->choices;
@@ -7,24 +14,18 @@ static void draw_pow(Step *step) {
     const Allowed *base =
         step_operand(step, 0, (Need){.domain = fractional ? POSITIVE : (Domain){0}});
     bool real = type_is_float(base->type);
-    if (step->supplied_count > 1) {
-        step_operand(step, 1,
-                     (Need){.broadcast_with = &base->shape, .types = type_set_of(base->type)});
-        return;
-    }
-    TypeSet types = choose_percent(choices, 60) ? type_set_of(base->type) : 0;
-    Domain domain = BETWEEN(real ? -3 : 0, CHOOSE(choices, double, 3, 3, 3, 8, 40));
+    // The exponent has a type of its own from version 12, but mostly that of the base.
+    const Parameter *exponent = schema_input(step->node.schema, 1);
+    TypeSet possible = step->node.schema->constraints[exponent->constraint].tensors;
+    if (!step->types[exponent->constraint] && type_set_has(possible, base->type) &&
+        choose_percent(choices, 60))
+        step->types[exponent->constraint] = base->type;
     if (choose_percent(choices, 50)) {
-        step_operand(step, 1,
-                     (Need){.broadcast_with = &base->shape, .types = types, .domain = domain});
+        step_scalar(step, 1, favourite_exponent(choices, real, fractional));
         return;
     }
-    double exponent = real && fractional ? CHOOSE(choices, double, 0.5, 0.5, -0.5, 1.5)
-                      : real             ? CHOOSE(choices, double, 2, 2, 3, 1, 0, -1, -2, 4)
-                                         : CHOOSE(choices, double, 2, 2, 3, 1, 0, 4);
-    if (types)
-        step->types[schema_input(step->node.schema, 1)->constraint] = base->type;
-    step_scalar(step, 1, exponent);
+    Domain domain = BETWEEN(real ? -3 : 0, CHOOSE(choices, double, 3, 3, 3, 8, 40));
+    step_operand(step, 1, (Need){.broadcast_with = &base->shape, .domain = domain});
 }
 
 const Recipe POWER_RECIPES[] = {

@@ -2,6 +2,9 @@
 #include "generator/recipes/math/elementwise.h"
 
 static void draw_mod(Step *step) {
+    // Most of what can go wrong in a remainder is in the integer kernels.
+    if (!step->supplier && !step->settled && choose_percent(step->choices, 40))
+        step->types[0] = builder_type(step->builder, SIGNED_TYPES);
     draw_binary(step);
     step_flag(step, "fmod", type_is_float(step_type(step, 0)) ? 100 : 30);
 }
