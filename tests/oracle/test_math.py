@@ -120,6 +120,11 @@ def test_integer_remainders_are_exact_unless_the_division_fails(fmod, remainder)
     assert failing.y.open.all() and failing.excuse
 
 
+def test_an_integer_divisor_of_zero_may_be_refused_with_nothing_to_divide():
+    assert ask("Div", i64(), i64(0)).excuse == "integer-division"
+    assert ask("Div", f32(), f32(0)).excuse is None
+
+
 def test_float_remainders_are_those_of_c():
     a, b = f32(1e30, -4, -0.0, inf, 1, 5), f32(7, 2, 3, 2, 0, -inf)
     answer = ask("Mod", a, b, fmod=1)
@@ -142,7 +147,8 @@ def test_a_remainder_is_vague_only_where_its_dividend_may_wrap():
 def test_crossed_bounds_of_clip_give_max_from_opset_13():
     x, low, high = f32(-5, 1, 5), np.float32(2), np.float32(0)
     assert_exact(ask("Clip", x, low, high, opset=13), [0, 0, 0])
-    assert ask("Clip", x, low, high, opset=12).y.holds(2).all()
+    older = ask("Clip", x, low, high, opset=12)
+    assert older.y.holds(2).all() and older.excuse == "clip-bounds-crossed"
 
 
 def test_an_omitted_bound_of_clip_may_or_may_not_stop_infinity():

@@ -20,7 +20,6 @@ const Recipe BASIC_RECIPES[] = {
     {"Add", draw_binary, .percent = 300},
     {"Sub", draw_binary, .percent = 150},
     {"Mul", draw_binary, .percent = 300},
-    {"Div", draw_binary, {.nonzero = true}, .percent = 200},
     {"Min", draw_variadic},
     {"Max", draw_variadic},
     {"Sum", draw_variadic, .percent = 80},

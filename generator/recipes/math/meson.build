@@ -1,3 +1,3 @@
-families += {'math': ['activation', 'basic', 'bitwise', 'clip', 'logic', 'power', 'remainder']}
+families += {'math': ['activation', 'basic', 'bitwise', 'clip', 'division', 'logic', 'power']}
 generator_sources += files('elementwise.c')
 motif_names += ['activation', 'simplification']

@@ -88,7 +88,6 @@ const Operator BASIC_OPERATORS[] = {
     {"Add", run_binary, .binary = cell_add},
     {"Sub", run_binary, .binary = cell_subtract},
     {"Mul", run_binary, .binary = cell_multiply},
-    {"Div", run_binary, .binary = cell_divide},
     {"Min", run_extreme, .binary = cell_min},
     {"Max", run_extreme, .binary = cell_max},
     {"Sum", run_sum, .variant = TOTAL},

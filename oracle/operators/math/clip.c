@@ -9,7 +9,8 @@ static const Rule RULE_BOUND_OMITTED = {
     "an omitted bound of Clip is the type's finite extreme in the prose, and none in the body"};
 static const Rule RULE_BOUNDS_CROSSED = {
     "clip-bounds-crossed", BASIS_SILENT,
-    "before opset 13, Clip does not say which bound wins when min is above max"};
+    "before opset 13, Clip does not say which bound wins when min is above max",
+    .permits_error = true};
 
 typedef struct {
     Cell cell;
@@ -52,9 +53,12 @@ static Cell clip(const Arithmetic *math, Cell x, Bound min, Bound max, bool max_
 static void run_clip(Call *call) {
     const Allowed *x = call->inputs[0];
     Bound min = read_bound(call, "min", -1), max = read_bound(call, "max", 1);
+    bool max_wins = call->version >= 13;
+    if (!max_wins && min.cell.high > max.cell.low)
+        call_excuse(call, &RULE_BOUNDS_CROSSED);
     Allowed *y = call_output(call, 0, x->type, &x->shape);
     for (size_t i = 0; i < y->count; i++)
-        allowed_put(y, i, clip(x->math, allowed_get(x, i), min, max, call->version >= 13));
+        allowed_put(y, i, clip(x->math, allowed_get(x, i), min, max, max_wins));
 }
 
 const Operator CLIP_OPERATORS[] = {

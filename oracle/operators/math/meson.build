@@ -1,2 +1,2 @@
-families += {'math': ['activation', 'basic', 'bitwise', 'clip', 'logic', 'power', 'remainder']}
+families += {'math': ['activation', 'basic', 'bitwise', 'clip', 'division', 'logic', 'power']}
 oracle_sources += files()

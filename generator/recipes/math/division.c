@@ -1,4 +1,4 @@
-// Mod, in both of its meanings.
+// Div, and Mod in both of its meanings.
 #include "generator/recipes/math/elementwise.h"
 
 static void draw_mod(Step *step) {
@@ -9,7 +9,8 @@ static void draw_mod(Step *step) {
     step_flag(step, "fmod", type_is_float(step_type(step, 0)) ? 100 : 30);
 }
 
-const Recipe REMAINDER_RECIPES[] = {
+const Recipe DIVISION_RECIPES[] = {
+    {"Div", draw_binary, {.nonzero = true}, .percent = 200},
     {"Mod", draw_mod, {.nonzero = true}, .percent = 120},
     {0},
 };

@@ -1,4 +1,4 @@
-// Mod: the remainder with the sign of the dividend, as in C, or of the divisor, as in Python.
+// Div, and Mod, whose remainder has the sign of the dividend, as in C, or of the divisor.
 #include "oracle/arithmetic.h"
 #include "oracle/elementwise.h"
 
@@ -65,7 +65,21 @@ static Cell floored_remainder(const Arithmetic *math, Cell a, Cell b) {
     return y;
 }
 
+// A runtime may refuse an integer divisor of zero on sight, even if it has nothing to divide.
+static void excuse_zero_divisors(Call *call) {
+    const Allowed *divisor = call->inputs[1];
+    for (size_t i = 0; divisor->math->integer && i < divisor->count; i++)
+        if (cell_spans(allowed_get(divisor, i), 0))
+            call_excuse(call, &RULE_INTEGER_DIVISION);
+}
+
+static void run_div(Call *call) {
+    excuse_zero_divisors(call);
+    run_binary(call);
+}
+
 static void run_mod(Call *call) {
+    excuse_zero_divisors(call);
     const Allowed *a = call->inputs[0], *b = call->inputs[1];
     int64_t like_c = node_int(call->node, "fmod");
     bool integer = a->math->integer;
@@ -83,7 +97,8 @@ static void run_mod(Call *call) {
     call_set_output(call, 0, y);
 }
 
-const Operator REMAINDER_OPERATORS[] = {
+const Operator DIVISION_OPERATORS[] = {
+    {"Div", run_div, .binary = cell_divide},
     {"Mod", run_mod},
     {0},
 };
