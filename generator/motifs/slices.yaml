@@ -48,14 +48,14 @@ motifs:
     steps:
       - x = any[N, N] | any[N, N, N]
       - start = const<int64 int32 0 to 1>[] | const<int64 int32 -3 to 3>[]
-      - positions = Range(start, 1 | 2 | 3 | 0 | -1, 1 | 1 | 2 | -1)
+      - positions = Range(start, 1 | 2 | 3 | 0 | -1, 1 | 1 | 2 | -1, ...)
       - y = Gather<axis=0 | 1 | -1>(x, positions)
 
   range-up-to-a-size:
     steps:
       - x = any[4, _] | any[8, _, _]
       - size = Gather(Shape(input[1 | 2 | 3 | 4, _]), 0) | input<int64 1 to 4>[]
-      - positions = Range(0 | 0 | 1 | -2, size, 1 | 1 | 2) | Range(size, 0 | -1, -1)
+      - positions = Range(0 | 0 | 1 | -2, size, 1 | 1 | 2, ...) | Range(size, 0 | -1, -1, ...)
       - y = Gather(x, positions)
 
   # The four phases of an image, stacked as channels.

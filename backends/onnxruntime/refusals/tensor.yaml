@@ -1,1 +1,2 @@
 - "*Pad reflect: * exceeds maximum allowed*"
+- "*Pad*Input tensor has no dimensions*"

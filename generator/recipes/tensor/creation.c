@@ -66,9 +66,11 @@ static void draw_range(Step *step) {
     Number span = delta * (choose_percent(choices, 50) ? step_length(step, 12)
                                                        : choose_real(choices, -1, 40));
     Number sign = choose_percent(choices, 35) ? -1 : 1;
-    step_scalar(step, 0, sign * start);
-    step_scalar(step, 1, sign * (start + span));
-    step_scalar(step, 2, sign * delta);
+    const Number inputs[] = {start, start + span, delta};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        const Allowed *input = step_scalar(step, i, sign * inputs[i]);
+        EXPECT(step, input && !input->shape.rank);
+    }
     step_int(step, "stash_type", TYPE_FLOAT32);
 }
 

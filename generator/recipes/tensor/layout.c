@@ -65,6 +65,9 @@ static void draw_reshape(Step *step) {
                        : -1;
     for (int axis = 0; axis < shape.rank; axis++) {
         int64_t *dim = &shape.dims[axis];
+        // Beside one zero, the other dimensions are free.
+        if (!x->count && literal_zeros && *dim && choose_percent(step->choices, 40))
+            *dim = choose_between(step->choices, 0, 2);
         bool copies = !literal_zeros && axis < x->shape.rank && *dim == x->shape.dims[axis];
         if (axis == inferred || (!*dim && !literal_zeros && !copies))
             *dim = -1;
