@@ -26,10 +26,18 @@ def branches(condition, when_true, when_false):
     }}"""
 
 
-def test_if_leaves_the_other_branch_alone():
-    answer = run(branches("c", "Neg(x)", "Reshape(x, x)"), np.True_, f32(1, 2))
+@pytest.mark.parametrize(
+    ("other", "excuse"), [("Abs(x)", None), ("Reshape(x, x)", "invalid-subgraph-not-run")]
+)
+def test_if_takes_one_branch_and_may_be_refused_for_the_other(other, excuse):
+    answer = run(branches("c", "Neg(x)", other), np.True_, f32(1, 2))
     assert answer.accepts(f32(-1, -2), f32(1, 2))
-    assert answer.excuse is None
+    assert answer.excuse == excuse
+
+
+def test_a_subgraph_must_give_what_it_declares():
+    text = branches("c", "Neg(x)", "Abs(x)").replace("float[] a", "float[3] a")
+    assert run(text, np.True_, f32(1, 2)).status == "invalid"
 
 
 def test_if_on_a_condition_that_may_be_either_allows_both_branches():

@@ -107,7 +107,8 @@ static void draw_concat_from_sequence(Step *step) {
 }
 
 static void draw_optional(Step *step) {
-    if (choose_percent(step->choices, 25)) {
+    // An open case would keep an input that is named as empty, which the official checker refuses.
+    if (!step->builder->features.open && choose_percent(step->choices, 25)) {
         ElementType type =
             builder_type(step->builder, step->node.schema->constraints->tensors & REAL_TYPES);
         step_attribute(step, (Attribute){"type", ATTRIBUTE_TYPE_PROTO,

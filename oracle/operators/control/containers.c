@@ -10,6 +10,10 @@ static const Rule EMPTY_PART = {"split-to-sequence-empty-part", BASIS_SILENT,
 static const Rule NO_PARTS = {"split-to-sequence-no-parts", BASIS_SILENT,
                               "an empty axis may be split into no part or into one",
                               .permits_error = true};
+static const Rule NAMELESS_INPUT = {
+    "optional-nameless-input", BASIS_SILENT,
+    "the official type inference takes an empty name for an input that is present",
+    .permits_error = true};
 
 static Allowed *output_sequence(Call *call, size_t index, ElementType type) {
     Allowed *sequence = call_container(call, VALUE_SEQUENCE, type);
@@ -100,7 +104,7 @@ static void run_sequence_map(Call *call) {
             const Allowed *input = call->inputs[i];
             arguments[i] = input->kind == VALUE_TENSOR ? input : input->items.items[sample];
         }
-        const Allowed **outputs = call_graph(call, body, arguments, call->input_count);
+        const Allowed **outputs = call_body(call, body, arguments, call->input_count);
         for (size_t i = 0; i < call->output_count; i++) {
             if (sample == 0)
                 results[i] = output_sequence(call, i, outputs[i]->type);
@@ -169,6 +173,8 @@ static void run_optional(Call *call) {
         call_set_output(call, 0, call_optional_of(call, call->inputs[0]));
         return;
     }
+    if (call->input_count)
+        call_excuse(call, &NAMELESS_INPUT);
     const Attribute *attribute = node_attribute(call->node, "type");
     const ValueType *type = attribute ? attribute->type : NULL;
     if (type && type->kind == VALUE_SEQUENCE)

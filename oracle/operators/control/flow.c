@@ -11,9 +11,11 @@ static void run_if(Call *call) {
     const Graph *branches[] = {call_subgraph(call, "else_branch", 0),
                                call_subgraph(call, "then_branch", 0)};
     bool taken = condition.nominal != 0;
-    const Allowed **results = call_graph(call, branches[taken], NULL, 0), **others = NULL;
-    if (!cell_is_exact(condition)) {
-        others = call_graph_tentatively(call, branches[!taken], NULL, 0);
+    const Allowed **results = call_body(call, branches[taken], NULL, 0), **others = NULL;
+    if (cell_is_exact(condition)) {
+        call_inspect_body(call, branches[!taken], NULL, 0);
+    } else {
+        others = call_body_tentatively(call, branches[!taken], NULL, 0);
         if (!others)
             call_doubt(call, rule_of_choice(condition));
     }
@@ -129,7 +131,7 @@ static Cell loop_run_nominally(Loop *loop) {
             return goes_on;
         repetition_next(call, &repetition);
         const Allowed **outputs =
-            call_graph(call, loop->body, loop_arguments(loop), loop->body->inputs.count);
+            call_body(call, loop->body, loop_arguments(loop), loop->body->inputs.count);
         for (size_t i = 0; i < loop->scan_count; i++)
             LIST_PUSH(call->arena, loop->scans[i], outputs[1 + loop->carried_count + i]);
         loop_advance(loop, outputs);
@@ -142,8 +144,8 @@ static bool loop_run_further(Loop *loop, Cell goes_on) {
     for (int extra = 0; !cell_is(goes_on, false); extra++) {
         if (extra == MOST_EXTRA_TRIPS)
             return false;
-        const Allowed **outputs = call_graph_tentatively(call, loop->body, loop_arguments(loop),
-                                                         loop->body->inputs.count);
+        const Allowed **outputs =
+            call_body_tentatively(call, loop->body, loop_arguments(loop), loop->body->inputs.count);
         if (!outputs)
             return false;
         loop_advance(loop, outputs);
@@ -181,6 +183,8 @@ static void run_loop(Call *call) {
     Loop loop = loop_begin(call);
     if (!loop_run_further(&loop, loop_run_nominally(&loop)))
         call_doubt(call, rule_of_choice(loop.choice));
+    if (loop.iteration == 0)
+        call_inspect_body(call, loop.body, loop_arguments(&loop), loop.body->inputs.count);
     for (size_t i = 0; i < loop.carried_count; i++)
         call_set_output(call, i, loop.results[i]);
     for (size_t i = 0; i < loop.scan_count; i++) {

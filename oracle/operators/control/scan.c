@@ -67,7 +67,7 @@ static AllowedList *scan_run(Scan *scan, const Allowed **operands, int64_t lengt
             arguments[states + i] = call_entry(call, operands[states + i], scan->axes[i],
                                                scan->backward[i] ? length - 1 - step : step);
         const Allowed **outputs =
-            call_graph(call, scan->body, arguments, states + scan->input_count);
+            call_body(call, scan->body, arguments, states + scan->input_count);
         for (size_t i = 0; i < states; i++) {
             REQUIRE(call,
                     outputs[i]->kind == VALUE_TENSOR && outputs[i]->type == operands[i]->type &&

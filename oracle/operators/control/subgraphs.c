@@ -1,11 +1,17 @@
 #include "oracle/operators/control/subgraphs.h"
 
+#include "model/describe.h"
+
 enum {
     MOST_ROUNDS = 1 << 16,
     MOST_MEMORY = 256 << 20,
+    MOST_INSPECTION_WORK = 100000,
     STEPS_PER_ROUND = 64, // to set up a scope and its values
 };
 
+static const Rule INVALID_DEAD_CODE = {
+    "invalid-subgraph-not-run", BASIS_SILENT,
+    "a subgraph that is invalid may be refused even if it never runs", .permits_error = true};
 const Rule RULE_NO_ITERATIONS = {"scan-output-without-iterations", BASIS_SILENT,
                                  "a scan output has no stated shape when no iteration runs",
                                  .permits_error = true};
@@ -18,21 +24,58 @@ const Graph *call_subgraph(Call *call, const char *name, size_t extra) {
     return graph;
 }
 
-static const Allowed **attempt_graph(Call *attempt, const Graph *graph,
-                                     const Allowed *const *inputs, size_t input_count) {
-    if (_setjmp(attempt->escape))
-        return NULL;
-    return call_graph(attempt, graph, inputs, input_count);
+static void check_declaration(Call *call, const ValueInfo *declared, const Allowed *value) {
+    const ValueType *type = declared->type;
+    if (!type || type->kind != VALUE_TENSOR || value->kind != VALUE_TENSOR)
+        return;
+    bool fits = !type->element || type->element == value->type;
+    if (type->has_shape && !value->doubt && !call->doubt) {
+        fits &= type->shape.rank == value->shape.rank;
+        for (int axis = 0; fits && axis < type->shape.rank; axis++)
+            fits = type->shape.dims[axis] < 0 || type->shape.dims[axis] == value->shape.dims[axis];
+    }
+    REQUIRE(call, fits, "'%s' is not the %s that its subgraph declares", declared->name,
+            describe_type(call->arena, type));
 }
 
-const Allowed **call_graph_tentatively(Call *call, const Graph *graph, const Allowed *const *inputs,
-                                       size_t input_count) {
+const Allowed **call_body(Call *call, const Graph *graph, const Allowed *const *inputs,
+                          size_t input_count) {
+    const Allowed **outputs = call_graph(call, graph, inputs, input_count);
+    for (size_t i = 0; i < input_count; i++)
+        check_declaration(call, &graph->inputs.items[i], inputs[i]);
+    for (size_t i = 0; i < graph->outputs.count; i++)
+        check_declaration(call, &graph->outputs.items[i], outputs[i]);
+    return outputs;
+}
+
+// A failure jumps back to here, so `attempt` must be a copy of the node's call.
+static const Allowed **attempt_body(Call *attempt, const Graph *graph, const Allowed *const *inputs,
+                                    size_t input_count) {
+    attempt->evaluation->status = NODE_DONE;
+    if (_setjmp(attempt->escape))
+        return NULL;
+    return call_body(attempt, graph, inputs, input_count);
+}
+
+void call_inspect_body(Call *call, const Graph *graph, const Allowed *const *inputs,
+                       size_t input_count) {
+    Evaluation aside = *call->evaluation;
+    size_t allowance = aside.work_left = LESSER(aside.work_left / 2, MOST_INSPECTION_WORK);
+    Call attempt = *call;
+    attempt.evaluation = &aside;
+    attempt_body(&attempt, graph, inputs, input_count);
+    call_spend(call, allowance - aside.work_left);
+    if (aside.status == NODE_INVALID)
+        call_excuse(call, &INVALID_DEAD_CODE);
+}
+
+const Allowed **call_body_tentatively(Call *call, const Graph *graph, const Allowed *const *inputs,
+                                      size_t input_count) {
     Evaluation *evaluation = call->evaluation;
     NodeStatus status = evaluation->status;
     Error problem = evaluation->problem;
-    evaluation->status = NODE_DONE;
     Call attempt = *call;
-    const Allowed **outputs = attempt_graph(&attempt, graph, inputs, input_count);
+    const Allowed **outputs = attempt_body(&attempt, graph, inputs, input_count);
     bool done = evaluation->status == NODE_DONE;
     evaluation->status = status;
     evaluation->problem = problem;

@@ -6,10 +6,19 @@
 // The graph in an attribute, which must give as many outputs as the node does and `extra` more.
 const Graph *call_subgraph(Call *call, const char *name, size_t extra);
 
-// As call_graph, for a path that the nominal values do not take. NULL if any node fails there,
+// As call_graph, and checks the tensors that go in and out against what the graph declares.
+const Allowed **call_body(Call *call, const Graph *graph, const Allowed *const *inputs,
+                          size_t input_count);
+
+// For a graph that does not run. If it would be invalid, a runtime may find that out by shape
+// inference, so a clean error is allowed.
+void call_inspect_body(Call *call, const Graph *graph, const Allowed *const *inputs,
+                       size_t input_count);
+
+// As call_body, for a path that the nominal values do not take. NULL if any node fails there,
 // which is then no failure of the evaluation.
-const Allowed **call_graph_tentatively(Call *call, const Graph *graph, const Allowed *const *inputs,
-                                       size_t input_count);
+const Allowed **call_body_tentatively(Call *call, const Graph *graph, const Allowed *const *inputs,
+                                      size_t input_count);
 
 // The element type that a graph declares for an output that it never came to compute.
 ElementType call_declared_type(Call *call, const ValueInfo *output);
