@@ -40,6 +40,11 @@ def test_a_subgraph_must_give_what_it_declares():
     assert run(text, np.True_, f32(1, 2)).status == "invalid"
 
 
+def test_a_branch_cannot_give_a_type_that_the_version_lacks():
+    text = branches("c", "Cast<to = 16>(x)", "Cast<to = 16>(x)").replace("float[] a", "a")
+    assert run(text, np.True_, f32(1, 2), opset=13).status == "invalid"
+
+
 def test_if_on_a_condition_that_may_be_either_allows_both_branches():
     answer = run(branches("short", "Neg(x)", "Abs(x)"), np.True_, f32(1, -2))
     assert answer.y.low.tolist() == [-1, 2]

@@ -1,6 +1,10 @@
 // Operators on sequences and optionals.
 #include "generator/recipes/control/bodies.h"
 
+// The official inference mistakes an input that is named as empty for one that is present. The
+// oracle excuses that form, which keeps it out of all but open cases.
+static bool may_omit_input(const Step *step) { return !step->builder->features.open; }
+
 static void draw_sequence_empty(Step *step) {
     ElementType type = step_output_type(step, 0);
     if (type != TYPE_FLOAT32 || choose_percent(step->choices, 50))
@@ -79,7 +83,7 @@ static void draw_split_to_sequence(Step *step) {
     int axis = step_axis(step, "axis", step_any_axis(step, shape->rank), shape->rank);
     int64_t left = shape->dims[axis], lengths[MOST_PARTS];
     bool given = left > 8 || choose_percent(step->choices, 65);
-    step_flag(step, "keepdims", given ? 85 : 50);
+    step_flag(step, "keepdims", given ? 85 : may_omit_input(step) ? 50 : 100);
     if (!given)
         return;
     if (choose_percent(step->choices, 50)) {
@@ -107,8 +111,7 @@ static void draw_concat_from_sequence(Step *step) {
 }
 
 static void draw_optional(Step *step) {
-    // An open case would keep an input that is named as empty, which the official checker refuses.
-    if (!step->builder->features.open && choose_percent(step->choices, 25)) {
+    if (may_omit_input(step) && choose_percent(step->choices, 25)) {
         ElementType type =
             builder_type(step->builder, step->node.schema->constraints->tensors & REAL_TYPES);
         step_attribute(step, (Attribute){"type", ATTRIBUTE_TYPE_PROTO,

@@ -11,13 +11,13 @@ static const Rule NO_PARTS = {"split-to-sequence-no-parts", BASIS_SILENT,
                               "an empty axis may be split into no part or into one",
                               .permits_error = true};
 static const Rule NAMELESS_INPUT = {
-    "optional-nameless-input", BASIS_SILENT,
+    "input-named-as-empty", BASIS_SILENT,
     "the official type inference takes an empty name for an input that is present",
     .permits_error = true};
 
 static Allowed *output_sequence(Call *call, size_t index, ElementType type) {
     Allowed *sequence = call_container(call, VALUE_SEQUENCE, type);
-    call_set_output(call, index, sequence);
+    call_return(call, index, sequence);
     return sequence;
 }
 
@@ -146,8 +146,11 @@ static void run_split_to_sequence(Call *call) {
     int axis = call_axis(call, node_int(call->node, "axis"), x->shape.rank);
     REQUIRE(call, !split || split->shape.rank <= 1, "split is neither a scalar nor a list");
     Allowed *sequence = output_sequence(call, 0, x->type);
+    bool keep_axis = node_int(call->node, "keepdims");
+    if (!split && call->input_count > 1 && !keep_axis)
+        call_excuse(call, &NAMELESS_INPUT);
     if (!split)
-        split_evenly(call, sequence, axis, 1, node_int(call->node, "keepdims"));
+        split_evenly(call, sequence, axis, 1, keep_axis);
     else if (split->shape.rank == 0)
         split_evenly(call, sequence, axis, call_integers(call, split).items[0], true);
     else

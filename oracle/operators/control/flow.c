@@ -20,8 +20,8 @@ static void run_if(Call *call) {
             call_doubt(call, rule_of_choice(condition));
     }
     for (size_t i = 0; i < call->output_count; i++)
-        call_set_output(call, i,
-                        others ? call_either(call, condition, results[i], others[i]) : results[i]);
+        call_return(call, i,
+                    others ? call_either(call, condition, results[i], others[i]) : results[i]);
 }
 
 // Places among the inputs, which are the same for the node and for its body.
@@ -186,14 +186,14 @@ static void run_loop(Call *call) {
     if (loop.iteration == 0)
         call_inspect_body(call, loop.body, loop_arguments(&loop), loop.body->inputs.count);
     for (size_t i = 0; i < loop.carried_count; i++)
-        call_set_output(call, i, loop.results[i]);
+        call_return(call, i, loop.results[i]);
     for (size_t i = 0; i < loop.scan_count; i++) {
         size_t output = loop.carried_count + i;
         const Allowed *scan =
             call_scan_output(call, loop.scans[i], 0, &loop.body->outputs.items[1 + output]);
         if (!cell_is_exact(loop.choice))
             scan = call_doubted(call, scan, rule_of_choice(loop.choice));
-        call_set_output(call, output, scan);
+        call_return(call, output, scan);
     }
 }
 

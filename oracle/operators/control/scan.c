@@ -107,12 +107,12 @@ static void run_along_axes(Call *call) {
         arena_copy(call->arena, call->inputs, call->input_count * sizeof *call->inputs);
     AllowedList *rounds = scan_run(&scan, operands, length);
     for (size_t i = 0; i < scan.state_count; i++)
-        call_set_output(call, i, operands[i]);
+        call_return(call, i, operands[i]);
     for (size_t i = 0; i < scan.output_count; i++) {
         size_t output = scan.state_count + i;
         if (prepends[i])
             reverse(rounds[i]);
-        call_set_output(
+        call_return(
             call, output,
             call_scan_output(call, rounds[i], output_axes[i], &scan.body->outputs.items[output]));
     }
@@ -177,9 +177,9 @@ static void run_in_batches(Call *call) {
                 LIST_PUSH(call->arena, gathered[scan.state_count + i], *value);
     }
     for (size_t i = 0; i < scan.state_count; i++)
-        call_set_output(call, i, extent.dims[0] ? call_stacked(call, gathered[i], 0) : batches[i]);
+        call_return(call, i, extent.dims[0] ? call_stacked(call, gathered[i], 0) : batches[i]);
     for (size_t i = scan.state_count; i < call->output_count; i++)
-        call_set_output(
+        call_return(
             call, i,
             padded_output(call, gathered[i], lengths, &extent, &scan.body->outputs.items[i]));
 }

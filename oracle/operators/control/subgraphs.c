@@ -83,6 +83,17 @@ const Allowed **call_body_tentatively(Call *call, const Graph *graph, const Allo
     return done ? outputs : NULL;
 }
 
+void call_return(Call *call, size_t index, const Allowed *value) {
+    const Schema *schema = call->node->schema;
+    const TypeConstraint *admitted = &schema->constraints[schema_output(schema, index)->constraint];
+    TypeSet types = value->kind == VALUE_TENSOR     ? admitted->tensors
+                    : value->kind == VALUE_SEQUENCE ? admitted->sequences
+                                                    : admitted->optional_tensors;
+    REQUIRE(call, type_set_has(types, value->type), "output %zu cannot be %s", index,
+            describe_type(call->arena, allowed_type(call->arena, value)));
+    call_set_output(call, index, value);
+}
+
 ElementType call_declared_type(Call *call, const ValueInfo *output) {
     if (!output->type || output->type->kind != VALUE_TENSOR || !output->type->element)
         call_beyond(call, "its subgraph never runs, and declares no tensor type for an output");

@@ -20,6 +20,9 @@ void call_inspect_body(Call *call, const Graph *graph, const Allowed *const *inp
 const Allowed **call_body_tentatively(Call *call, const Graph *graph, const Allowed *const *inputs,
                                       size_t input_count);
 
+// Sets an output whose type a subgraph has decided, and which the schema must therefore admit.
+void call_return(Call *call, size_t index, const Allowed *value);
+
 // The element type that a graph declares for an output that it never came to compute.
 ElementType call_declared_type(Call *call, const ValueInfo *output);
 
