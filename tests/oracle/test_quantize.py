@@ -38,6 +38,17 @@ def test_a_quantized_group_may_add_its_zero_point_before_it_rounds():
     assert (y.low.tolist(), y.high.tolist()) == ([2, 3, 3], [3, 3, 4])
 
 
+def test_merged_pairs_may_derive_their_scale_anew():
+    model = model_from_text("""g (float[2] x) => (float[2] y) <float scale = {0.0005}> {
+        q = QuantizeLinear(x, scale)
+        y = DequantizeLinear(q, scale)
+    }""")
+    y = Answer(model, [f32(0.064, 0)]).y
+    assert y.holds([np.nextafter(np.float32(0.064), np.float32(0)), 0]).all()
+    assert y.tight.all()
+    assert y.high[1] == 0
+
+
 def test_nan_and_a_zero_scale_are_open():
     y = ask("QuantizeLinear", f32([np.nan, 1], [1, 1]), f32(1, 0)).y
     assert y.open.tolist() == [[True, True], [False, True]]

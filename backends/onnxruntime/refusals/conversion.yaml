@@ -4,3 +4,4 @@
 - "*Attribute saturate is only used for cast to float 8 types*"
 - "*DequantizeLinear with type * should have no zero point*"
 - "*MLDataType for: * is not currently registered or supported*"
+- "*Attribute round_mode is only used for cast to*"

@@ -106,7 +106,7 @@ static void draw_source(Step *step, ElementType target) {
 static void draw_rounding(Step *step, ElementType target) {
     bool float8 = type_is_float(target) && type_facts(target)->bits == 8;
     step_flag(step, "saturate", float8 ? 55 : 99);
-    if (target == TYPE_FLOAT8E8M0 || choose_percent(step->choices, 5))
+    if (target == TYPE_FLOAT8E8M0 || choose_percent(step->choices, 2))
         step_string(step, "round_mode",
                     CHOOSE(step->choices, const char *, "up", "down", "nearest"));
 }

@@ -19,6 +19,10 @@ static const Rule RULE_NO_RANGE = {
     "dynamic-quantize-no-range", BASIS_SILENT,
     "an input that is empty, all zero or not finite has no stated scale or zero point"};
 
+// Merged with the nodes before it, a DequantizeLinear may take a scale that was worked out anew
+// from the ends of its range, with three roundings in float32.
+static const Number DERIVED_SCALE_ERROR = 3 * FLT_EPSILON;
+
 // The scale and zero point that each element of the input takes.
 typedef struct {
     const Cell *scales, *zero_points; // zero_points is NULL if that input is omitted
@@ -162,6 +166,7 @@ static void run_dequantize(Call *call) {
         Cell steps = cell_round(y->math, cell_subtract(exact, allowed_get(x, i), zero_point));
         Cell value =
             cell_multiply(y->math, steps, operand(y->math, scale->type, scale_at(&parameters, i)));
+        value = x->cells ? cell_widen(value, DERIVED_SCALE_ERROR, 0) : value;
         if (x->type == TYPE_INT32 && !cell_is(zero_point, 0))
             value = cell_open(&RULE_INT32_ZERO_POINT, value.nominal);
         allowed_put(y, i, value);
