@@ -53,12 +53,31 @@ def test_align_corners_to_length_one_is_open():
 def test_a_crop_applies_to_an_axis_that_keeps_its_length():
     crop = {"mode": "linear", "coordinate_transformation_mode": "tf_crop_and_resize"}
     answer = resize(RAMP, sizes=i64(5), roi=f32(0.25, 1.25), extrapolation_value=-1.0, **crop)
-    assert answer.y.low.tolist() == answer.y.high.tolist() == [10, 20, 30, 40, -1]
+    assert answer.y.nominal.tolist() == [10, 20, 30, 40, -1]
+    assert answer.y.tight.all()
     assert resize(RAMP, f32(2), roi=f32(0, 0.5), **crop).y.doubt == "resize-cropped-length"
 
 
 def test_a_length_that_depends_on_precision_is_in_doubt():
     assert resize(np.zeros(10, np.float32), f32(0.7)).y.doubt == "resize-length-rounding"
+
+
+def test_empty_scales_beside_sizes_may_be_refused_after_opset_11():
+    assert resize(RAMP, f32(), i64(2), f32(), opset=11).excuse is None
+    assert resize(RAMP, f32(), i64(2), opset=13).excuse == "resize-empty-as-absent"
+
+
+def test_the_tensorflow_shift_may_leave_an_unscaled_axis_alone():
+    shift = {"coordinate_transformation_mode": "tf_half_pixel_for_nn", "nearest_mode": "ceil"}
+    y = resize(f32(1, 2), f32(1), roi=f32(), opset=11, **shift).y
+    assert (y.low.tolist(), y.high.tolist()) == ([1, 2], [2, 2])
+
+
+def test_the_last_element_may_be_summed_from_halves():
+    x = f32([[1 / 3]])
+    y = resize(x, f32(1, 1, 1), mode="linear").y
+    assert y.holds(np.nextafter(x, 1)).all()
+    assert y.tight.all()
 
 
 def test_integers_may_round_either_way():
@@ -79,6 +98,7 @@ def test_nan_may_spread_to_a_neighbour_without_weight_and_no_further():
     [
         {"scales": f32(np.nan)},
         {"scales": f32(1e30)},
+        {"sizes": np.int64(2)},
         {"scales": f32(2), "sizes": i64(10)},
         {"sizes": i64(2), "coordinate_transformation_mode": "tf_crop_and_resize"},
     ],

@@ -156,7 +156,8 @@ static void draw_resize(Step *step) {
     if (by_scales) {
         step_given(step, 2, draw_scales(step, &listing));
     } else {
-        leave_empty(step, 2, TYPE_FLOAT32);
+        if (step->version == 11 || step->builder->features.open)
+            leave_empty(step, 2, TYPE_FLOAT32);
         draw_sizes(step, &listing);
     }
 }

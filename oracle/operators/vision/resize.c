@@ -17,6 +17,12 @@ static const Rule CROPPED_LENGTH = {
     "the text scales the output length by the roi, and shape inference does not"};
 static const Rule ZERO_SIZE = {"resize-to-nothing", BASIS_SILENT,
                                "a size of 0 implies a scale of 0, which is not allowed"};
+static const Rule EMPTY_AS_ABSENT = {
+    "resize-empty-as-absent", BASIS_SILENT,
+    "only opset 11 says that empty scales count as absent beside sizes"};
+static const Rule UNSCALED_SHIFT = {
+    "resize-unscaled-shift", BASIS_SILENT,
+    "tf_half_pixel_for_nn shifts even an axis of scale 1, which TensorFlow leaves alone"};
 static const Rule TEXT_EXTRAPOLATION = {"resize-text-extrapolation", BASIS_SILENT,
                                         "the extrapolation value is a number, not a string"};
 
@@ -28,6 +34,7 @@ typedef enum {
     CROP,
     HALF_PIXEL_SYMMETRIC,
     HALF_PIXEL_FOR_NN,
+    SHIFT_IF_SCALED,
     ANY_OVERLAP, // any input element that the output element covers
 } Transform;
 
@@ -180,6 +187,11 @@ static Shape read_lengths(Resize *resize) {
             !(scale_count && size_count) &&
                 scale_count + size_count == (size_t)resize->listed_count,
             "either scales or sizes must have one element for each axis");
+    for (size_t i = 1; i < call->input_count; i++)
+        REQUIRE(call, !call->inputs[i] || call->inputs[i]->shape.rank == 1,
+                "roi, scales or sizes is not a list");
+    if (scales && sizes && (call->version > 11 || !size_count))
+        call_excuse(call, &EMPTY_AS_ABSENT);
     for (size_t i = 0; i < scale_count; i++)
         apply_scale(resize, &resize->axes[resize->listed[i]],
                     scales ? allowed_get(scales, i) : cell_exact(fixed.items[i]));
@@ -242,6 +254,7 @@ static Cell coordinate_of(const Resize *resize, const Axis *axis, Reading readin
         return cell_subtract(math, cell_add(math, offset, centre), half);
     }
     case HALF_PIXEL_FOR_NN: return centre;
+    case SHIFT_IF_SCALED: return cell_is(scale, 1) ? index : centre;
     case ANY_OVERLAP:
         // A whole scale repeats each element, as the example of Upsample shows.
         if (cell_is(axis->scale, floorl(axis->scale.low)))
@@ -348,6 +361,8 @@ static void run_resize(Call *call) {
     if (!y->count)
         return;
     add_scale_readings(&resize, y, resize.transform, NULL);
+    if (resize.transform == HALF_PIXEL_FOR_NN)
+        add_scale_readings(&resize, y, SHIFT_IF_SCALED, &UNSCALED_SHIFT);
     if (!resize.has_transform && resize.sampler.filter == FILTER_LINEAR) {
         add_scale_readings(&resize, y, HALF_PIXEL, &NO_COORDINATE_RULE);
         add_scale_readings(&resize, y, ALIGN_CORNERS, &NO_COORDINATE_RULE);

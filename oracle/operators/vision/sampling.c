@@ -109,6 +109,14 @@ static bool hits_element(const Sampler *sampler, Cell coordinate, Cell scale) {
            sixteenths == floorl(sixteenths) && fabsl(sixteenths) <= 32;
 }
 
+// Both neighbours of the last element are that element, and a runtime may give each half its
+// weight.
+static Cell whole_weight(const Sampler *sampler, int axis, int64_t index) {
+    bool may_split = sampler->edge != EDGE_ZERO && !sampler->image->math->integer &&
+                     index >= sampler->image->shape.dims[axis] - 1;
+    return cell_widen(cell_exact(1), may_split ? 2 * sampler->coordinate_math->sum_unit : 0, 0);
+}
+
 static void normalize(const Sampler *sampler, Footprint *footprint, Cell total) {
     static const Rule NO_WEIGHT = {"sample-without-weight", BASIS_SILENT,
                                    "weights that sum to zero cannot be scaled to a sum of 1"};
@@ -138,8 +146,9 @@ static void add_weighted(const Sampler *sampler, int axis, Cell coordinate, Cell
         Cell distance = cell_abs(math, cell_subtract(math, cell_exact(index), coordinate));
         distance = cell_is(scale, 1) ? distance : cell_multiply(math, distance, scale);
         bool weighs = hit ? index == coordinate.low : distance.low <= radius;
-        Tap tap = {offset_at(sampler, axis, index),
-                   hit || !weighs ? cell_exact(weighs) : weight_at(sampler, distance)};
+        Tap tap = {offset_at(sampler, axis, index), !weighs ? cell_exact(0)
+                                                    : hit   ? whole_weight(sampler, axis, index)
+                                                            : weight_at(sampler, distance)};
         if (tap.offset == OUTSIDE) {
             rescale |= weighs && sampler->edge == EDGE_EXCLUDE;
             continue;
