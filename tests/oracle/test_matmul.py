@@ -38,6 +38,18 @@ def test_matmul_carries_ranges_alike_in_its_fast_and_general_loops():
     np.testing.assert_allclose([y.low, y.high], [z.low, z.high], rtol=0, atol=1e-12)
 
 
+def test_a_scale_on_an_operand_may_be_applied_after_the_sum():
+    model = model_from_text("""g (float[1,2] a, float s, float[1] b) => (float[2] y) {
+        scaled = Div(a, s)
+        turned = Transpose(scaled)
+        y = MatMul(turned, b)
+    }""")
+    y = Answer(model, [f32([-(2.0**127), 1]), np.float32(4), f32(2)]).y
+    assert y.holds([-(2.0**126), 0.5]).all()
+    assert y.holds([-INF, INF]).tolist() == [True, False]
+    assert y.tight[1]
+
+
 def test_integer_matmul_is_exact_unless_a_partial_sum_may_overflow():
     a = np.array([[2**62 + 1, -2, 0], [2**62, 2**62, -(2**62)]], np.int64)
     y = ask("MatMul", a, np.ones(3, np.int64)).y

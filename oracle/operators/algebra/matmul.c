@@ -1,6 +1,7 @@
 // Products of matrices.
 #include "oracle/operators/algebra/matmul.h"
 
+#include "oracle/operators/algebra/deferred_scale.h"
 #include "oracle/operators/algebra/dot.h"
 
 // Rows that are held as cells at once. Either operand may be a weight too large to hold whole.
@@ -55,6 +56,7 @@ static Allowed *multiply(Call *call, const MatMulPlan *plan, Operand a, Operand 
     Allowed *y = call_tensor(call, a.tensor->type, &plan->shape);
     if (!y->count)
         return y;
+    DeferredScale deferred = call_deferred_scale(call);
     Line rows[BLOCK_ROWS], column = call_line(call, y->math, plan->depth);
     for (size_t i = 0; i < LESSER(plan->rows, BLOCK_ROWS); i++)
         rows[i] = call_line(call, y->math, plan->depth);
@@ -71,7 +73,7 @@ static Allowed *multiply(Call *call, const MatMulPlan *plan, Operand a, Operand 
                     Sum sum = line_dot(&rows[i], &column);
                     if (addends)
                         sum_add(&sum, addends[index]);
-                    allowed_put(y, index, sum_end(&sum));
+                    allowed_put(y, index, sum_end_deferred(&sum, deferred));
                 }
             }
         }

@@ -11,4 +11,4 @@ families += {
     'spectral_weights',
   ],
 }
-oracle_sources += files('dot.c', 'lanes.c', 'product.c')
+oracle_sources += files('deferred_scale.c', 'dot.c', 'lanes.c', 'product.c')
