@@ -57,6 +57,15 @@ def test_batch_normalization_may_be_folded_into_a_convolution():
     assert_pins(Answer(model, [x, w, scale, bias, mean, variance]).y, total.reshape(1, 1, 9))
 
 
+def test_a_folded_scale_may_overflow_terms_that_would_have_cancelled():
+    model = model_from_text("""
+        g (float[1,2,1] x, float[3,2,1] w, float[3] s, float[3] zero, float[3] v)
+            => (float[1,3,1] y) { c = Conv(x, w)  y = BatchNormalization(c, s, zero, zero, v) }""")
+    w = np.tile(f32([8], [-7.5]), (3, 1, 1))
+    y = Answer(model, [f32([[1], [1]]), w, f32(np.inf, 1e38, 1e30), f32(0, 0, 0), f32(1, 1, 1)]).y
+    assert y.nan.ravel().tolist() == [True, True, False]
+
+
 def test_batch_normalization_7_can_keep_statistics_for_each_feature():
     x, scale, bias, mean = normal(2, 3, 4), *(normal(3, 4, seed=i) for i in (1, 2, 3))
     variance = np.full((3, 4), 4, np.float32)

@@ -3,3 +3,5 @@
 - "*LRN*X_shape.NumDimensions() == 4*"
 - "*DeformConv*Input X must be 4D*"
 - "*Invalid input shape. Only N can be zero*"
+- "*DeformConv*must be positive*"
+- "*Size of X.shape?axis:? must be *"

@@ -62,6 +62,15 @@ static Cell allow_folded_form(const Arithmetic *math, Cell y, Cell x, Cell mean,
     return size == 0 ? y : cell_widen(y, 0, math->unit * size + 3 * math->underflow);
 }
 
+// A factor that is folded into the weights of the sum that made x scales each term, and may
+// overflow some with either sign. The sum's rounding error bounds how large its terms were.
+static bool overflows_terms(const Arithmetic *math, Cell x, Cell factor) {
+    if (!x.terms || !cell_is_finite(x))
+        return false;
+    Number term_size = (x.high - x.low) / (x.terms * math->sum_unit);
+    return term_size * cell_magnitude(factor) > math->largest;
+}
+
 Cell standardize(const Precisions *math, Cell x, Cell mean, Cell inverse, Cell scale, Cell bias) {
     const Arithmetic *inner = math->inner, *output = math->output;
     x = cell_recast(math->input, inner, x);
@@ -73,5 +82,10 @@ Cell standardize(const Precisions *math, Cell x, Cell mean, Cell inverse, Cell s
     product = cell_union(product, cell_multiply(inner, distance, factor));
     product =
         cell_union(product, cell_multiply(inner, cell_multiply(inner, distance, scale), inverse));
+    if (overflows_terms(math->input, x, factor)) {
+        cell_include(&product, -INFINITY);
+        cell_include(&product, INFINITY);
+        cell_include(&product, NAN);
+    }
     return allow_folded_form(inner, cell_add(output, product, bias), x, mean, factor, bias);
 }
