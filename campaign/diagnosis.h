@@ -2,15 +2,18 @@
 #pragma once
 
 #include "campaign/fault.h"
+#include "campaign/windows.h"
 
 typedef struct {
     const Target *target;
-    Trial *trial;    // of the case that the outcome is about
+    Trial *trial;    // of the case that the outcome is about: the whole, or a window of it
     Outcome outcome; // the worst
-    // If that is a finding:
+    Windows windows; // empty if the whole could be judged
+    // If the outcome is a finding:
     Fault fault;
     double rate;
     const Node *node;
+    const Graph *before, *after; // the culprit's work; either may be NULL
 } Diagnosis;
 
 typedef struct {
@@ -20,5 +23,4 @@ typedef struct {
     const Diagnosis *worst;
 } Examination;
 
-MUST_CHECK bool examine_case(Arena *arena, const Case *test_case, Targets targets,
-                             Examination *examination, Error *error);
+MUST_CHECK bool examine_case(Arena *arena, const Case *test_case, Targets targets, Examination *examination, Error *error);

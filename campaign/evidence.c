@@ -1,5 +1,6 @@
 #include "campaign/evidence.h"
 
+#include "campaign/rewrites.h"
 #include "model/describe.h"
 
 #include <sys/utsname.h>
@@ -16,7 +17,7 @@ Sighting sighting_of(Arena *arena, const Fault *fault, const Case *test_case) {
                       verdict_name(fault->verdict),
                       symptom_name(fault->symptom),
                       fault->culprit,
-                      fault->rule ? fault->rule->id : fault->title,
+                      fault->rule ? fault->rule->id : fault->trade ? fault->trade : fault->title,
                       graph_operators(arena, &test_case->model.graph)};
 }
 
@@ -55,6 +56,11 @@ static bool add_level_results(Evidence *evidence, const Fault *fault, Trial *tri
     return true;
 }
 
+static const char *graph_text(Arena *arena, const Graph *graph) {
+ enum { MOST_LINES = 40 };
+ return graph ? names_join(arena, describe_graph(arena, graph, (Feeds){0}, MOST_LINES), "\n") : NULL;
+}
+
 bool sighting_add_evidence(Sighting *sighting, const Fault *fault, Trial *trial, double rate,
                            Error *error) {
     Arena *arena = trial->arena;
@@ -73,5 +79,9 @@ bool sighting_add_evidence(Sighting *sighting, const Fault *fault, Trial *trial,
         (worth_locating && !fault_locate(fault, trial, 0, &node, error)))
         return false;
     sighting->evidence.node = node ? describe_node(arena, node) : NULL;
+ const Graph *before = NULL, *after = NULL;
+ if (worth_locating && fault->culprit && !graphs_round_culprit(fault, trial, &before, &after, error)) return false;
+ sighting->evidence.before = graph_text(arena, before);
+ sighting->evidence.after = graph_text(arena, after);
     return true;
 }

@@ -123,7 +123,7 @@ static bool find_lowest_level(Fault *fault, Trial *trial, Error *error) {
 }
 
 bool fault_blame(Fault *fault, Trial *trial, Error *error) {
-    fault->culprit = fault->culprit_pass = NULL;
+    fault->culprit = fault->culprit_pass = fault->trade = NULL;
     if (!find_lowest_level(fault, trial, error))
         return false;
     if (fault->setting.level == LEVEL_NONE || fault->verdict == VERDICT_PORTABILITY)
@@ -138,6 +138,8 @@ bool fault_blame(Fault *fault, Trial *trial, Error *error) {
     if (index == passes.count)
         return true;
     Names rules = capabilities->passes.items[index].rules;
+ const char *trade = capabilities->passes.items[index].trade;
+ if (trade && fault->symptom == SYMPTOM_WRONG_VALUE) fault->trade = arena_format(trial->arena, "a deliberate trade of accuracy: %s", trade);
     fault->culprit = fault->culprit_pass = passes.items[index];
     fault->later = joined(trial->arena, (Names){0}, passes, index + 1);
     if (!find_last_needed(fault, trial, fault->later, rules, &index, error))

@@ -3,6 +3,7 @@ campaign = declare_dependency(
   link_with: static_library(
     'campaign',
     files(
+      'check_command.c',
       'conform.c',
       'diagnosis.c',
       'evidence.c',
@@ -13,10 +14,12 @@ campaign = declare_dependency(
       'job.c',
       'kernel_probe.c',
       'ledger.c',
+      'rewrites.c',
       'settings.c',
       'shrink.c',
       'target.c',
       'trial.c',
+      'windows.c',
     ),
     dependencies: campaign_needs,
   ),

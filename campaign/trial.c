@@ -108,8 +108,7 @@ static void judge_repeat(Trial *trial, Outcome *outcome) {
 
 static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *error) {
     const Case *test_case = trial->test_case;
-    Request request = {trial->model, setting.level, setting.disabled, trial->wants_fired,
-                       trial->wants_optimized};
+    Request request = {trial->model, setting.level, setting.disabled, trial->wants_fired};
     for (size_t set = 0; set <= test_case->sets.count; set++)
         LIST_PUSH(trial->arena, request.runs,
                   test_case->sets.items[set < test_case->sets.count ? set : 0].inputs);

@@ -16,7 +16,7 @@ typedef struct {
     const Case *test_case;
     Bytes model;
     LIST(Judgement) judgements; // made as they are needed
-    bool wants_fired, wants_optimized;
+    bool wants_fired;
 
 } Trial;
 

@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-enum { OPS_WIDTH = 44, CAUSE_WIDTH = 48 };
+enum { OPS_WIDTH = 44, CAUSE_WIDTH = 60 };
 
 const char *describe_ops(Arena *arena, Names ops) {
     return text_shortened(arena, text_printable(arena, names_join(arena, ops, " ")), OPS_WIDTH);
@@ -26,6 +26,7 @@ void print_findings(Invocation *invocation, Findings findings, const char *store
     FOR_EACH (finding, findings) {
         const Variant *smallest = finding->variants.items;
         const char *cause = finding->culprit ? finding->culprit : finding->title;
+ if (finding->culprit && finding->title) cause = arena_format(arena, "%s: %s", cause, finding->title);
         TABLE_ROW(&table, text_printable(arena, finding->id), text_printable(arena, finding->state),
                   text_printable(arena, finding->verdict), text_printable(arena, finding->backend),
                   text_printable(arena, smallest->symptom),

@@ -7,6 +7,9 @@
 MUST_CHECK bool process_run(Arena *arena, const char *const *arguments, const char *folder,
                             const char **output, Error *error);
 
+// Runs a program with its output discarded. A signal gives 128 plus its number, as in a shell.
+MUST_CHECK bool process_status(const char *const *arguments, int *status, Error *error);
+
 // "killed by SIGSEGV" or "exited with status 3", from a status that waitpid gave.
 const char *process_describe_end(Arena *arena, int status);
 

@@ -13,7 +13,8 @@ typedef struct {
     const char *level;   // the lowest that fails
     Names level_results; // a line for each level
     const char *summary, *rule, *node, *log;
-    size_t output, element; // the first that is wrong
+    const char *before, *after; // the graph round the culprit
+size_t output, element; // the first that is wrong
     double rate;            // the share of runs in which it shows
 } Evidence;
 

@@ -33,3 +33,8 @@ fixed_passes:
   - RemoveDuplicateCastTransformer
   - CastFloat16Transformer
   - MemcpyTransformer
+
+# Passes that give up accuracy on purpose. A wrong value that one of them causes is named so.
+trades:
+  DoubleQDQPairsRemover: it merges two quantizations into one
+  WeightBiasQuantization: it quantizes the float weights and biases of a quantized node

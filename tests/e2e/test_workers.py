@@ -30,7 +30,7 @@ def test_the_run_goes_on(fault, limit, symptom, title, tmp_path):
     assert (run["cases"], run["new"]) == (4, 1)
     [finding] = findings(tmp_path / "found.db")
     assert (finding["symptom"], finding["title"], finding["ops"]) == (symptom, title, ["Tanh"])
-    assert finding["hits"] < 4
+    assert finding["hits"] > 1
 
 
 def test_a_crash_is_located_and_shows_the_workers_last_words(chain):
