@@ -21,6 +21,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# A sanitizer intercepts C++ exceptions, which runtimes throw, only if it finds their library at start.
+if get_option('b_sanitize') != 'none'
+  add_project_link_arguments('-Wl,--push-state,--no-as-needed,-l:libstdc++.so.6,--pop-state', language: 'c')
+endif
+
 root = include_directories('.')
 libm = compiler.find_library('m')
 threads = dependency('threads')

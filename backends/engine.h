@@ -8,8 +8,8 @@ typedef enum { LEVEL_NONE, LEVEL_BASIC, LEVEL_EXTENDED, LEVEL_ALL, LEVEL_COUNT }
 
 typedef struct {
     const char *name;
-    Names rules; // the parts of it that can be switched off alone
-const char *trade; // what accuracy it gives up on purpose, or NULL
+    Names rules;       // the parts of it that can be switched off alone
+    const char *trade; // what accuracy it gives up on purpose, or NULL
 } Pass;
 
 typedef struct {

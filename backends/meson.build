@@ -1,5 +1,15 @@
+# An engine NAME defines NAME_ENGINE.
+engines = ['reference', 'cpu', 'onnxruntime']
 subdir('cpu')
+engine_libraries = [cpu_engine]
+subdir('cuda')
 subdir('onnxruntime')
+
+engine_list = ''
+foreach name : engines
+  engine_list += 'FAMILY(@0@) '.format(name.to_upper())
+endforeach
+configure_file(input: family_template, output: 'engines.h', configuration: {'LIST': engine_list})
 
 onnxruntime_knowledge = custom_target(
   input: 'onnxruntime/knowledge.yaml',
@@ -22,7 +32,7 @@ backends = declare_dependency(
     ),
     onnxruntime_knowledge,
     onnxruntime_refusals,
-    dependencies: [oracle, cpu_engine, dependency('dl')],
+    dependencies: [oracle, engine_libraries, dependency('dl')],
   ),
-  dependencies: [oracle, cpu_engine],
+  dependencies: [oracle, engine_libraries],
 )

@@ -17,8 +17,8 @@ typedef enum {
     TAG_OPERATOR,
     TAG_PASS,
     TAG_RULE,
-TAG_TRADE,
-TAG_MODEL = 20,
+    TAG_TRADE,
+    TAG_MODEL = 20,
     TAG_LEVEL,
     TAG_DISABLE,
     TAG_WANT_FIRED,
@@ -88,7 +88,7 @@ Bytes greeting_encode(Arena *arena, const Greeting *greeting) {
     FOR_EACH (pass, capabilities->passes) {
         put_text(&frame, TAG_PASS, pass->name);
         put_names(&frame, TAG_RULE, pass->rules);
-put_text(&frame, TAG_TRADE, pass->trade);
+        put_text(&frame, TAG_TRADE, pass->trade);
     }
     return frame_end(&frame);
 }
@@ -187,9 +187,11 @@ bool greeting_decode(Arena *arena, Bytes message, Greeting *greeting, Error *err
         return FAIL(error, "it speaks version %" PRIu64 " of the worker protocol, not %d",
                     records.number, PROTOCOL_VERSION);
     while (next_record(&records)) {
-        Pass *pass = capabilities->passes.count ? &capabilities->passes.items[capabilities->passes.count - 1] : NULL;
-switch (records.tag) {
-case TAG_FAILURE: greeting->failure = text_of(&records); break;
+        Pass *pass = capabilities->passes.count
+                         ? &capabilities->passes.items[capabilities->passes.count - 1]
+                         : NULL;
+        switch (records.tag) {
+        case TAG_FAILURE: greeting->failure = text_of(&records); break;
         case TAG_PID: greeting->pid = (int)records.number; break;
         case TAG_END_STATUS: greeting->end_status = (int)records.number; break;
         case TAG_NAME: capabilities->name = text_of(&records); break;
@@ -199,10 +201,13 @@ case TAG_FAILURE: greeting->failure = text_of(&records); break;
         case TAG_OPERATOR: LIST_PUSH(arena, capabilities->operators, text_of(&records)); break;
         case TAG_PASS: LIST_PUSH(arena, capabilities->passes, (Pass){text_of(&records)}); break;
         case TAG_RULE:
- case TAG_TRADE:
- if (!pass) return FAIL(error, "a rule or a trade comes before any pass");
- if (records.tag == TAG_RULE) LIST_PUSH(arena, pass->rules, text_of(&records));
- else pass->trade = text_of(&records);
+        case TAG_TRADE:
+            if (!pass)
+                return FAIL(error, "a rule or a trade comes before any pass");
+            if (records.tag == TAG_RULE)
+                LIST_PUSH(arena, pass->rules, text_of(&records));
+            else
+                pass->trade = text_of(&records);
             break;
         default: break;
         }

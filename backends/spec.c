@@ -5,7 +5,11 @@
 
 #include <string.h>
 
-static const Engine *const ENGINES[] = {&REFERENCE_ENGINE, &CPU_ENGINE, &ONNXRUNTIME_ENGINE};
+#define FAMILY(name) &name##_ENGINE,
+static const Engine *const ENGINES[] = {
+#include "backends/engines.h"
+};
+
 static const char *const LEVEL_NAMES[LEVEL_COUNT] = {"none", "basic", "extended", "all"};
 static const char COMMON_KEYS[] = "opt profile timeout memory";
 

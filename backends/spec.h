@@ -9,7 +9,10 @@ typedef struct {
     Options options;
 } Spec;
 
-extern const Engine REFERENCE_ENGINE, CPU_ENGINE, ONNXRUNTIME_ENGINE;
+// The build lists the engines; see backends/meson.build.
+#define FAMILY(name) extern const Engine name##_ENGINE;
+#include "backends/engines.h"
+#undef FAMILY
 
 MUST_CHECK bool spec_parse(Arena *arena, const char *text, Spec *spec, Error *error);
 MUST_CHECK bool level_parse(Arena *arena, const char *name, Level *level, Error *error);

@@ -4,7 +4,7 @@
 #include "campaign/shrink.h"
 
 typedef struct {
-    const char *command;  // for sh, with {} where the model's path goes
+    const char *command; // for sh, with {} where the model's path goes
     double timeout;
     const Profile *profile;
     const Target *observer; // gives the values of operators that the oracle lacks; may be NULL
@@ -12,4 +12,5 @@ typedef struct {
 
 // A candidate fails in the same way if the command ends with the same status as for the whole
 // case, which must not be zero. The fault of `shrinking` is not used.
-MUST_CHECK bool shrink_by_command(Arena *arena, const Case *test_case, const CheckCommand *check, const Shrinking *shrinking, Case *result, Error *error);
+MUST_CHECK bool shrink_by_command(Arena *arena, const Case *test_case, const CheckCommand *check,
+                                  const Shrinking *shrinking, Case *result, Error *error);

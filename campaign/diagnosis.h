@@ -23,4 +23,5 @@ typedef struct {
     const Diagnosis *worst;
 } Examination;
 
-MUST_CHECK bool examine_case(Arena *arena, const Case *test_case, Targets targets, Examination *examination, Error *error);
+MUST_CHECK bool examine_case(Arena *arena, const Case *test_case, Targets targets,
+                             Examination *examination, Error *error);

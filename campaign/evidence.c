@@ -17,7 +17,9 @@ Sighting sighting_of(Arena *arena, const Fault *fault, const Case *test_case) {
                       verdict_name(fault->verdict),
                       symptom_name(fault->symptom),
                       fault->culprit,
-                      fault->rule ? fault->rule->id : fault->trade ? fault->trade : fault->title,
+                      fault->rule    ? fault->rule->id
+                      : fault->trade ? fault->trade
+                                     : fault->title,
                       graph_operators(arena, &test_case->model.graph)};
 }
 
@@ -57,8 +59,9 @@ static bool add_level_results(Evidence *evidence, const Fault *fault, Trial *tri
 }
 
 static const char *graph_text(Arena *arena, const Graph *graph) {
- enum { MOST_LINES = 40 };
- return graph ? names_join(arena, describe_graph(arena, graph, (Feeds){0}, MOST_LINES), "\n") : NULL;
+    enum { MOST_LINES = 40 };
+    return graph ? names_join(arena, describe_graph(arena, graph, (Feeds){0}, MOST_LINES), "\n")
+                 : NULL;
 }
 
 bool sighting_add_evidence(Sighting *sighting, const Fault *fault, Trial *trial, double rate,
@@ -79,9 +82,11 @@ bool sighting_add_evidence(Sighting *sighting, const Fault *fault, Trial *trial,
         (worth_locating && !fault_locate(fault, trial, 0, &node, error)))
         return false;
     sighting->evidence.node = node ? describe_node(arena, node) : NULL;
- const Graph *before = NULL, *after = NULL;
- if (worth_locating && fault->culprit && !graphs_round_culprit(fault, trial, &before, &after, error)) return false;
- sighting->evidence.before = graph_text(arena, before);
- sighting->evidence.after = graph_text(arena, after);
+    const Graph *before = NULL, *after = NULL;
+    if (worth_locating && fault->culprit &&
+        !graphs_round_culprit(fault, trial, &before, &after, error))
+        return false;
+    sighting->evidence.before = graph_text(arena, before);
+    sighting->evidence.after = graph_text(arena, after);
     return true;
 }

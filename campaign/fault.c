@@ -138,8 +138,9 @@ bool fault_blame(Fault *fault, Trial *trial, Error *error) {
     if (index == passes.count)
         return true;
     Names rules = capabilities->passes.items[index].rules;
- const char *trade = capabilities->passes.items[index].trade;
- if (trade && fault->symptom == SYMPTOM_WRONG_VALUE) fault->trade = arena_format(trial->arena, "a deliberate trade of accuracy: %s", trade);
+    const char *trade = capabilities->passes.items[index].trade;
+    if (trade && fault->symptom == SYMPTOM_WRONG_VALUE)
+        fault->trade = arena_format(trial->arena, "a deliberate trade of accuracy: %s", trade);
     fault->culprit = fault->culprit_pass = passes.items[index];
     fault->later = joined(trial->arena, (Names){0}, passes, index + 1);
     if (!find_last_needed(fault, trial, fault->later, rules, &index, error))

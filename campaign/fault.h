@@ -12,8 +12,8 @@ typedef struct {
     const char *culprit;      // the pass or rule without which it does not show, or NULL
     Names later;              // the passes and rules after the culprit
     const char *culprit_pass; // the culprit, or the pass that holds it
-    const char *trade; // set if the culprit gives up accuracy on purpose
-int tries;                // how often a case is run before it is said not to show the fault
+    const char *trade;        // set if the culprit gives up accuracy on purpose
+    int tries;                // how often a case is run before it is said not to show the fault
 } Fault;
 
 Fault fault_of(Arena *arena, const Outcome *outcome);

@@ -10,11 +10,13 @@ bool optimized_graph(const Trial *trial, Setting setting, const Graph **graph, E
         return false;
     Model *model = NEW(trial->arena, Model);
     Error unreadable;
-    *graph = model_parse(trial->arena, reply.optimized, NULL, model, &unreadable) ? &model->graph : NULL;
+    *graph =
+        model_parse(trial->arena, reply.optimized, NULL, model, &unreadable) ? &model->graph : NULL;
     return true;
 }
 
-bool graphs_round_culprit(const Fault *fault, const Trial *trial, const Graph **before, const Graph **after, Error *error) {
+bool graphs_round_culprit(const Fault *fault, const Trial *trial, const Graph **before,
+                          const Graph **after, Error *error) {
     Setting setting = {fault->setting.target, fault->setting.level, fault->later};
     if (!optimized_graph(trial, setting, after, error))
         return false;
@@ -27,11 +29,13 @@ static bool same_scalar(const Evaluation *constants, const char *first, const ch
     const Allowed *a = evaluation_value(constants, first), *b = evaluation_value(constants, second);
     if (!*first || !*second)
         return !*first && !*second;
-    return a->kind == VALUE_TENSOR && b->kind == VALUE_TENSOR && a->type == b->type && a->count == 1 && b->count == 1 && allowed_get(a, 0).nominal == allowed_get(b, 0).nominal;
+    return a->kind == VALUE_TENSOR && b->kind == VALUE_TENSOR && a->type == b->type &&
+           a->count == 1 && b->count == 1 && allowed_get(a, 0).nominal == allowed_get(b, 0).nominal;
 }
 
 Names missed_optimizations(Arena *arena, const Profile *profile, const Graph *graph) {
-    Names layouts = names_split(arena, "Reshape Flatten Squeeze Unsqueeze Transpose", " "), missed = {0};
+    Names layouts = names_split(arena, "Reshape Flatten Squeeze Unsqueeze Transpose", " "),
+          missed = {0};
     Graph sources = {.initializers = graph->initializers};
     NameMap producers = {.arena = arena};
     FOR_EACH (node, graph->nodes) {
@@ -42,11 +46,18 @@ Names missed_optimizations(Arena *arena, const Profile *profile, const Graph *gr
     Evaluation *constants = evaluation_create(arena, profile, NULL);
     evaluate_graph(constants, &constants->scope, &sources);
     FOR_EACH (node, graph->nodes) {
-        const Node *layout = node_is(node, "QuantizeLinear") ? name_map_get(&producers, node_input(node, 0)) : NULL;
-        const Node *first = layout && !layout->domain && names_contain(layouts, layout->op) ? name_map_get(&producers, node_input(layout, 0)) : NULL;
-        if (first && node_is(first, "DequantizeLinear") && same_scalar(constants, node_input(first, 1), node_input(node, 1)) &&
+        const Node *layout =
+            node_is(node, "QuantizeLinear") ? name_map_get(&producers, node_input(node, 0)) : NULL;
+        const Node *first = layout && !layout->domain && names_contain(layouts, layout->op)
+                                ? name_map_get(&producers, node_input(layout, 0))
+                                : NULL;
+        if (first && node_is(first, "DequantizeLinear") &&
+            same_scalar(constants, node_input(first, 1), node_input(node, 1)) &&
             same_scalar(constants, node_input(first, 2), node_input(node, 2)))
-            LIST_PUSH(arena, missed, arena_format(arena, "the DequantizeLinear and QuantizeLinear round %s cancel out", describe_node(arena, layout)));
+            LIST_PUSH(arena, missed,
+                      arena_format(arena,
+                                   "the DequantizeLinear and QuantizeLinear round %s cancel out",
+                                   describe_node(arena, layout)));
     }
     return missed;
 }

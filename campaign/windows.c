@@ -26,8 +26,10 @@ static bool is_telling(const Allowed *value, bool open_counts) {
     for (size_t i = 0; i < value->count; i++) {
         Cell cell = value->cells[i];
         // An integer that straddles one step was rounded from a tight float.
-        Number width = type_is_float(value->type) ? TELLING_WIDTH * largest : value->type != TYPE_BOOL && open_counts;
-        vague += cell.open ? !open_counts : !cell_is_tight(value->type, cell) && !(cell.high - cell.low <= width);
+        Number width = type_is_float(value->type) ? TELLING_WIDTH * largest
+                                                  : value->type != TYPE_BOOL && open_counts;
+        vague += cell.open ? !open_counts
+                           : !cell_is_tight(value->type, cell) && !(cell.high - cell.low <= width);
     }
     return telling && vague <= value->count / 10;
 }
@@ -39,7 +41,9 @@ static bool outputs_tell(const Evaluation *evaluation, bool open_counts) {
     return true;
 }
 
-bool needs_windows(const Evaluation *evaluation) { return evaluation->status != NODE_INVALID && !outputs_tell(evaluation, false); }
+bool needs_windows(const Evaluation *evaluation) {
+    return evaluation->status != NODE_INVALID && !outputs_tell(evaluation, false);
+}
 
 typedef struct {
     Arena *arena, *scratch;
@@ -74,7 +78,8 @@ static bool judge_window(Survey *survey, size_t from, size_t to, bool *checked, 
     if (!draft_slice(&draft, from, to, &survey->values))
         return true;
     Case window = draft_finish(&draft);
-    const Evaluation *evaluation = evaluate(scratch, target->profile, &window.model, window.sets.items->inputs);
+    const Evaluation *evaluation =
+        evaluate(scratch, target->profile, &window.model, window.sets.items->inputs);
     if (evaluation->status != NODE_DONE)
         return true;
     declarations_correct(scratch, &window.model.graph, evaluation, &survey->values);
@@ -93,7 +98,8 @@ static bool judge_all(Survey *survey, Error *error) {
     Windows *windows = survey->windows;
     for (size_t i = 0; i < COUNT_OF(LENGTHS) && LENGTHS[i] <= nodes.count; i++) {
         size_t length = LENGTHS[i], stride = (length + 1) / 2;
-        for (size_t from = 0; from + length < nodes.count + stride && !windows->trial; from += stride) {
+        for (size_t from = 0; from + length < nodes.count + stride && !windows->trial;
+             from += stride) {
             bool checked = false;
             if (length == 1 && node_is(&nodes.items[from], "Constant"))
                 continue;
@@ -105,13 +111,16 @@ static bool judge_all(Survey *survey, Error *error) {
     return true;
 }
 
-bool judge_in_windows(Arena *arena, const Case *test_case, size_t set, const Target *target, Windows *windows, Error *error) {
+bool judge_in_windows(Arena *arena, const Case *test_case, size_t set, const Target *target,
+                      Windows *windows, Error *error) {
     *windows = (Windows){0};
     FOR_EACH (node, test_case->model.graph.nodes)
         windows->nodes += !node_is(node, "Constant");
     Arena *recorded = arena_create(MAX_CASE_BYTES);
-    Survey survey = {arena, arena_create(MAX_CASE_BYTES), test_case, set, target, {.arena = recorded}, windows};
-    bool judged = observe_values(recorded, target, test_case, set, &survey.values, error) && judge_all(&survey, error);
+    Survey survey = {arena,  arena_create(MAX_CASE_BYTES), test_case, set,
+                     target, {.arena = recorded},          windows};
+    bool judged = observe_values(recorded, target, test_case, set, &survey.values, error) &&
+                  judge_all(&survey, error);
     arena_destroy(survey.scratch);
     arena_destroy(recorded);
     return judged;

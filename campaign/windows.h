@@ -13,4 +13,5 @@ typedef struct {
 // Whether judging the whole model would let a wrong result through.
 bool needs_windows(const Evaluation *evaluation);
 
-MUST_CHECK bool judge_in_windows(Arena *arena, const Case *test_case, size_t set, const Target *target, Windows *windows, Error *error);
+MUST_CHECK bool judge_in_windows(Arena *arena, const Case *test_case, size_t set,
+                                 const Target *target, Windows *windows, Error *error);

@@ -40,8 +40,8 @@ static bool find_flag(Invocation *invocation, const char *spelled, const Flag **
 
 static bool parse_flag(Invocation *invocation, Names words, size_t *at) {
     const char *word = words.items[*at];
-    size_t length = strcspn(word, "=");
-    const char *value = word[length] ? word + length + 1 : NULL;
+    size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
+    const char *value = word[length] ? word + length + (word[length] == '=') : NULL;
     const Flag *flag = NULL;
     if (!find_flag(invocation, arena_copy(invocation->arena, word, length), &flag))
         return false;

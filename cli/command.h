@@ -35,12 +35,12 @@ struct Command {
     ExitStatus (*run)(Invocation *invocation);
 };
 
-#define BACKEND_FLAGS                                                                    \
-    {"backend", "SPEC",                                                                  \
-     "reference, cpu, ort or worker, with options after a colon; may be repeated", 'b'}, \
-        {"profile", "NAME", "accuracy profile: default, strict, or a YAML file"},        \
-        {"timeout", "TIME", "how long a backend may take over one model"}, {             \
-        "memory", "SIZE", "how much memory a backend may hold, such as 2G"               \
+#define BACKEND_FLAGS                                                                       \
+    {"backend", "SPEC",                                                                     \
+     "a backend, with options after a colon, as ort:version=1.25.1; may be repeated", 'b'}, \
+        {"profile", "NAME", "accuracy profile: default, strict, or a YAML file"},           \
+        {"timeout", "TIME", "how long a backend may take over one model"}, {                \
+        "memory", "SIZE", "how much memory a backend may hold, such as 2G"                  \
     }
 
 #define STORE_FLAG \
@@ -65,6 +65,3 @@ void answer_set(Invocation *invocation, const char *key, json_t *value);
 
 // For commands that take one model at a time, which may be a large one.
 extern const TargetChoice SINGLE_CASE_DEFAULTS;
-
-extern const Command FUZZ_COMMAND, REPLAY_COMMAND, MINIMIZE_COMMAND, FINDINGS_COMMAND,
-    EXPORT_COMMAND, CONFORM_COMMAND, GENERATE_COMMAND, FETCH_COMMAND;

@@ -63,7 +63,11 @@ static const char *describe_culprit(Arena *arena, const Fault *fault) {
                           arena_format(arena, "%s%s, from opt=%s", fault->culprit, within, level));
 }
 
-static const char *describe_operators(Arena *arena, const Graph *graph) { return text_shortened(arena, text_printable(arena, names_join(arena, graph_operators(arena, graph), " ")), LINE_WIDTH); }
+static const char *describe_operators(Arena *arena, const Graph *graph) {
+    return text_shortened(
+        arena, text_printable(arena, names_join(arena, graph_operators(arena, graph), " ")),
+        LINE_WIDTH);
+}
 
 void print_diagnosis(Arena *arena, FILE *stream, const Diagnosis *diagnosis) {
     const Outcome *outcome = &diagnosis->outcome;
@@ -85,8 +89,12 @@ void print_diagnosis(Arena *arena, FILE *stream, const Diagnosis *diagnosis) {
         fprintf(stream, "  flaky    it showed in %.0f%% of further runs\n", 100 * diagnosis->rate);
     if (diagnosis->rate > 0 && outcome->verdict != VERDICT_PORTABILITY)
         fprintf(stream, "  culprit  %s\n", describe_culprit(arena, &diagnosis->fault));
-    if (diagnosis->fault.trade) fprintf(stream, "  trade    %s\n", text_printable(arena, diagnosis->fault.trade));
- if (outcome->rule) fprintf(stream, "  rule     %s\n", describe_rule(arena, outcome->rule));
- if (diagnosis->before) fprintf(stream, "  before   %s\n", describe_operators(arena, diagnosis->before));
- if (diagnosis->after) fprintf(stream, "  after    %s\n", describe_operators(arena, diagnosis->after));
+    if (diagnosis->fault.trade)
+        fprintf(stream, "  trade    %s\n", text_printable(arena, diagnosis->fault.trade));
+    if (outcome->rule)
+        fprintf(stream, "  rule     %s\n", describe_rule(arena, outcome->rule));
+    if (diagnosis->before)
+        fprintf(stream, "  before   %s\n", describe_operators(arena, diagnosis->before));
+    if (diagnosis->after)
+        fprintf(stream, "  after    %s\n", describe_operators(arena, diagnosis->after));
 }

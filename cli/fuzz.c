@@ -1,7 +1,7 @@
 #include "campaign/fuzz.h"
 
 #include "cli/aiming.h"
-#include "cli/findings.h"
+#include "cli/nightly/findings.h"
 #include "cli/terminal.h"
 #include "support/text.h"
 

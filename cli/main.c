@@ -5,9 +5,15 @@
 #include "support/process.h"
 #include "support/text.h"
 
-static const Command *const COMMANDS[] = {&FUZZ_COMMAND,     &REPLAY_COMMAND, &MINIMIZE_COMMAND,
-                                          &FINDINGS_COMMAND, &EXPORT_COMMAND, &CONFORM_COMMAND,
-                                          &GENERATE_COMMAND, &FETCH_COMMAND};
+// The build lists the commands; see cli/meson.build.
+#define FAMILY(name) extern const Command name##_COMMAND;
+#include "cli/commands.h"
+#undef FAMILY
+
+#define FAMILY(name) &name##_COMMAND,
+static const Command *const COMMANDS[] = {
+#include "cli/commands.h"
+};
 
 static void print_overview(FILE *stream) {
     fprintf(stream, "Usage: harness COMMAND [ARGUMENTS]\n\nFinds, shrinks and tracks bugs in ONNX "

@@ -1,3 +1,5 @@
+# A command NAME defines NAME_COMMAND. The help lists them in this order.
+commands = ['fuzz', 'replay', 'minimize', 'export', 'conform', 'generate']
 harness_sources = files(
   'aiming.c',
   'case_operand.c',
@@ -5,8 +7,6 @@ harness_sources = files(
   'conform.c',
   'explain.c',
   'export.c',
-  'fetch.c',
-  'findings.c',
   'fuzz.c',
   'generate.c',
   'main.c',
@@ -14,3 +14,11 @@ harness_sources = files(
   'replay.c',
   'terminal.c',
 )
+subdir('nightly')
+subdir('runtimes')
+
+command_list = ''
+foreach name : commands
+  command_list += 'FAMILY(@0@) '.format(name.to_upper())
+endforeach
+configure_file(input: family_template, output: 'commands.h', configuration: {'LIST': command_list})

@@ -74,19 +74,26 @@ static bool minimize_on_backends(Invocation *invocation, const Case *test_case,
     return done;
 }
 
-static bool minimize_by_command(Invocation *invocation, const Case *test_case, const TargetChoice *choice, double deadline, const char *folder, Case *small) {
- Arena *arena = invocation->arena;
- Error *error = &invocation->error;
- Targets targets = {0};
- CheckCommand check = {flag_value(invocation, "check"), choice->limits.timeout};
- if (!profile_load(arena, choice->profile, &check.profile, error) || (choice->specs.count && !targets_open(arena, choice, &targets, error))) return false;
- check.observer = targets.items;
- Progress progress = progress_begin();
- bool shrunk = shrink_by_command(arena, test_case, &check, &(Shrinking){.deadline = deadline, show_progress, &progress}, small, error);
- progress_clear(&progress);
- targets_close(&targets);
- if (shrunk) print_graph(arena, invocation->text, &small->model.graph, small->sets.items->inputs);
- return shrunk && case_write(arena, folder, small, error);
+static bool minimize_by_command(Invocation *invocation, const Case *test_case,
+                                const TargetChoice *choice, double deadline, const char *folder,
+                                Case *small) {
+    Arena *arena = invocation->arena;
+    Error *error = &invocation->error;
+    Targets targets = {0};
+    CheckCommand check = {flag_value(invocation, "check"), choice->limits.timeout};
+    if (!profile_load(arena, choice->profile, &check.profile, error) ||
+        (choice->specs.count && !targets_open(arena, choice, &targets, error)))
+        return false;
+    check.observer = targets.items;
+    Progress progress = progress_begin();
+    bool shrunk = shrink_by_command(arena, test_case, &check,
+                                    &(Shrinking){.deadline = deadline, show_progress, &progress},
+                                    small, error);
+    progress_clear(&progress);
+    targets_close(&targets);
+    if (shrunk)
+        print_graph(arena, invocation->text, &small->model.graph, small->sets.items->inputs);
+    return shrunk && case_write(arena, folder, small, error);
 }
 
 static ExitStatus run_minimize(Invocation *invocation) {
@@ -99,10 +106,15 @@ static ExitStatus run_minimize(Invocation *invocation) {
     Verdict verdict = VERDICT_BUG;
     if (!flag_required(invocation, "out", &folder) ||
         !flag_duration(invocation, "time", &seconds) ||
-        !operand_read(invocation, &operand, &choice) || !folder_make(folder, &invocation->error)) return EXIT_TROUBLE;
- double deadline = seconds > 0 ? start + seconds : 0;
- if (flag_value(invocation, "check") ? !minimize_by_command(invocation, &operand.test_case, &choice, deadline, folder, &small)
-  : !minimize_on_backends(invocation, &operand.test_case, &choice, deadline, folder, &small, &verdict)) return EXIT_TROUBLE;
+        !operand_read(invocation, &operand, &choice) || !folder_make(folder, &invocation->error))
+        return EXIT_TROUBLE;
+    double deadline = seconds > 0 ? start + seconds : 0;
+    if (flag_value(invocation, "check")
+            ? !minimize_by_command(invocation, &operand.test_case, &choice, deadline, folder,
+                                   &small)
+            : !minimize_on_backends(invocation, &operand.test_case, &choice, deadline, folder,
+                                    &small, &verdict))
+        return EXIT_TROUBLE;
     size_t before = graph_operators(arena, &operand.test_case.model.graph).count,
            after = graph_operators(arena, &small.model.graph).count;
     fprintf(invocation->text, "\nFrom %s to %zu in %.1f s, written to %s\n",
@@ -116,8 +128,9 @@ static ExitStatus run_minimize(Invocation *invocation) {
 static const Flag FLAGS[] = {
     {"out", "DIR", "the case folder to write, with repro.py and report.md", 'o'},
     {"time", "TIME", "stop after this long, with the best result so far"},
-    {"check", "COMMAND", "judge by this command, which fails on the model at {}, instead of a backend"},
-BACKEND_FLAGS,
+    {"check", "COMMAND",
+     "judge by this command, which fails on the model at {}, instead of a backend"},
+    BACKEND_FLAGS,
     CASE_FLAGS,
     {0},
 };

@@ -51,30 +51,41 @@ static json_t *result_json(Arena *arena, const Diagnosis *diagnosis) {
 }
 
 static void report_windows(Invocation *invocation, const Diagnosis *diagnosis, json_t *result) {
- const Windows *windows = &diagnosis->windows;
- const char *label = target_label(invocation->arena, diagnosis->target);
- if (windows->trial) {
-  fprintf(invocation->text, "\n%s: the model was judged in windows, and this one fails:\n\n", label);
-  const Case *window = windows->trial->test_case;
-  print_graph(invocation->arena, invocation->text, &window->model.graph, window->sets.items->inputs);
- } else if (windows->nodes) {
-  fprintf(invocation->text, "\n%s: the model was judged in windows, which checked %zu of %s.\n", label, windows->checked, text_counted(invocation->arena, windows->nodes, "node"));
-  json_object_set_new(result, "checked_share", json_real((double)windows->checked / (double)windows->nodes));
- }
+    const Windows *windows = &diagnosis->windows;
+    const char *label = target_label(invocation->arena, diagnosis->target);
+    if (windows->trial) {
+        fprintf(invocation->text, "\n%s: the model was judged in windows, and this one fails:\n\n",
+                label);
+        const Case *window = windows->trial->test_case;
+        print_graph(invocation->arena, invocation->text, &window->model.graph,
+                    window->sets.items->inputs);
+    } else if (windows->nodes) {
+        fprintf(invocation->text,
+                "\n%s: the model was judged in windows, which checked %zu of %s.\n", label,
+                windows->checked, text_counted(invocation->arena, windows->nodes, "node"));
+        json_object_set_new(result, "checked_share",
+                            json_real((double)windows->checked / (double)windows->nodes));
+    }
 }
 
-static bool report_optimized(Invocation *invocation, const Trial *trial, const Target *target, json_t *result) {
- Arena *arena = invocation->arena;
- Level level = target->levels[target->level_count - 1];
- const Graph *graph = NULL;
- if (!optimized_graph(trial, (Setting){target, level}, &graph, &invocation->error)) return false;
- fprintf(invocation->text, "\n%s at opt=%s %s\n", target_label(arena, target), level_name(level), graph ? "runs:\n" : "gives no optimized graph");
- if (graph) print_graph(arena, invocation->text, graph, (Feeds){0});
- Names missed = graph ? missed_optimizations(arena, target->profile, graph) : (Names){0};
- FOR_EACH (line, missed) fprintf(invocation->text, "  missed optimization: %s\n", *line);
- json_object_set_new(result, "optimized_ops", json_texts(graph ? graph_operators(arena, graph) : (Names){0}));
- json_object_set_new(result, "missed_optimizations", json_texts(missed));
- return true;
+static bool report_optimized(Invocation *invocation, const Trial *trial, const Target *target,
+                             json_t *result) {
+    Arena *arena = invocation->arena;
+    Level level = target->levels[target->level_count - 1];
+    const Graph *graph = NULL;
+    if (!optimized_graph(trial, (Setting){target, level}, &graph, &invocation->error))
+        return false;
+    fprintf(invocation->text, "\n%s at opt=%s %s\n", target_label(arena, target), level_name(level),
+            graph ? "runs:\n" : "gives no optimized graph");
+    if (graph)
+        print_graph(arena, invocation->text, graph, (Feeds){0});
+    Names missed = graph ? missed_optimizations(arena, target->profile, graph) : (Names){0};
+    FOR_EACH (line, missed)
+        fprintf(invocation->text, "  missed optimization: %s\n", *line);
+    json_object_set_new(result, "optimized_ops",
+                        json_texts(graph ? graph_operators(arena, graph) : (Names){0}));
+    json_object_set_new(result, "missed_optimizations", json_texts(missed));
+    return true;
 }
 
 static ExitStatus report(Invocation *invocation, const Operand *operand, Examination *examination) {
@@ -96,14 +107,16 @@ static ExitStatus report(Invocation *invocation, const Operand *operand, Examina
                     .inputs);
     print_outcomes(invocation, examination);
     json_t *results = json_array();
- answer_set(invocation, "results", results);
- FOR_EACH (diagnosis, examination->diagnoses) {
- json_t *result = result_json(arena, diagnosis);
- json_array_append_new(results, result);
- report_windows(invocation, diagnosis, result);
+    answer_set(invocation, "results", results);
+    FOR_EACH (diagnosis, examination->diagnoses) {
+        json_t *result = result_json(arena, diagnosis);
+        json_array_append_new(results, result);
+        report_windows(invocation, diagnosis, result);
         if (verdict_is_finding(diagnosis->outcome.verdict))
             print_diagnosis(arena, invocation->text, diagnosis);
-        if (flag_value(invocation, "optimized") && !report_optimized(invocation, &examination->trial, diagnosis->target, result)) return EXIT_TROUBLE;
+        if (flag_value(invocation, "optimized") &&
+            !report_optimized(invocation, &examination->trial, diagnosis->target, result))
+            return EXIT_TROUBLE;
     }
     json_object_update_new(invocation->answer, verdict_json(examination->worst));
     answer_set(invocation, "generated_inputs", json_boolean(operand->generated));
@@ -126,7 +139,12 @@ static ExitStatus run_replay(Invocation *invocation) {
     return status;
 }
 
-static const Flag FLAGS[] = {BACKEND_FLAGS, CASE_FLAGS, {"optimized", NULL, "also print the graph that each backend's optimizer makes"}, {0},};
+static const Flag FLAGS[] = {
+    BACKEND_FLAGS,
+    CASE_FLAGS,
+    {"optimized", NULL, "also print the graph that each backend's optimizer makes"},
+    {0},
+};
 
 const Command REPLAY_COMMAND = {
     "replay",

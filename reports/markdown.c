@@ -56,8 +56,9 @@ static void write_description(Buffer *page, const BugReport *report) {
         buffer_format(page,
                       "- Culprit: %s. With it and the later passes disabled, the fault is gone.\n",
                       code(arena, sighting->culprit));
-    if (sighting->culprit && sighting->title && string_equal(sighting->symptom, "wrong-value")) buffer_format(page, "- This is %s.\n", code(arena, sighting->title));
- if (evidence->node)
+    if (sighting->culprit && sighting->title && string_equal(sighting->symptom, "wrong-value"))
+        buffer_format(page, "- This is %s.\n", code(arena, sighting->title));
+    if (evidence->node)
         buffer_format(page, "- It first shows at %s.\n", code(arena, evidence->node));
     if (evidence->other_spec)
         buffer_format(page, "- It was compared with %s.\n", code(arena, evidence->other_spec));
@@ -80,11 +81,11 @@ const char *bug_report_markdown(Arena *arena, const BugReport *report) {
                   sighting->culprit ? ", caused by " : "",
                   sighting->culprit ? code(arena, sighting->culprit) : "");
     write_description(&page, report);
- if (evidence->before && evidence->after) {
-  buffer_format(&page, "The graph before the culprit, and after it:\n\n");
-  write_lines(&page, names_split(arena, evidence->before, "\n"));
-  write_lines(&page, names_split(arena, evidence->after, "\n"));
- }
+    if (evidence->before && evidence->after) {
+        buffer_format(&page, "The graph before the culprit, and after it:\n\n");
+        write_lines(&page, names_split(arena, evidence->before, "\n"));
+        write_lines(&page, names_split(arena, evidence->after, "\n"));
+    }
     buffer_format(&page, "### To reproduce\n\n");
     write_block(&page, "python", bug_report_script(arena, report));
     buffer_format(&page, "### Platform\n\n%s\n\n### %s\n\n%s\n\n", code(arena, evidence->platform),

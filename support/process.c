@@ -25,11 +25,14 @@ bool process_run(Arena *arena, const char *const *arguments, const char *folder,
 }
 
 bool process_status(const char *const *arguments, int *status, Error *error) {
- g_autoptr(GError) cause = NULL;
- GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
- if (!g_spawn_sync(NULL, (char **)arguments, NULL, flags, NULL, NULL, NULL, NULL, status, &cause)) return FAIL(error, "%s", cause->message);
- *status = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
- return true;
+    g_autoptr(GError) cause = NULL;
+    GSpawnFlags flags =
+        G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
+    if (!g_spawn_sync(NULL, (char **)arguments, NULL, flags, NULL, NULL, NULL, NULL, status,
+                      &cause))
+        return FAIL(error, "%s", cause->message);
+    *status = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
+    return true;
 }
 
 const char *process_describe_end(Arena *arena, int status) {

@@ -26,8 +26,9 @@ const char *sighting_signature(Arena *arena, const Sighting *sighting) {
         names_add_once(arena, &families,
                        strncmp(*op, "Reduce", strlen("Reduce")) == 0 ? "Reduce" : *op);
     // A pass and its own error message name a cause better than the operators round it do.
-    
-    bool operators_count = !sighting->flaky && !(sighting->title && sighting->culprit && !string_equal(sighting->symptom, "crash"));
+
+    bool operators_count = !sighting->flaky && !(sighting->title && sighting->culprit &&
+                                                 !string_equal(sighting->symptom, "crash"));
     return arena_format(arena, "%s|%s|%s|%s|%s|%s", sighting->backend, sighting->verdict,
                         sighting->symptom, sighting->culprit ? sighting->culprit : "",
                         sighting->title ? sighting->title : "",

@@ -14,8 +14,8 @@ typedef struct {
     Names level_results; // a line for each level
     const char *summary, *rule, *node, *log;
     const char *before, *after; // the graph round the culprit
-size_t output, element; // the first that is wrong
-    double rate;            // the share of runs in which it shows
+    size_t output, element;     // the first that is wrong
+    double rate;                // the share of runs in which it shows
 } Evidence;
 
 // A minimized failure. Texts that do not apply are NULL.

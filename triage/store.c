@@ -70,7 +70,8 @@ static const struct {
     {"version", offsetof(Evidence, version)}, {"platform", offsetof(Evidence, platform)},
     {"profile", offsetof(Evidence, profile)}, {"level", offsetof(Evidence, level)},
     {"summary", offsetof(Evidence, summary)}, {"rule", offsetof(Evidence, rule)},
-    {"node", offsetof(Evidence, node)},       {"log", offsetof(Evidence, log)},{"before", offsetof(Evidence, before)},{"after", offsetof(Evidence, after)},
+    {"node", offsetof(Evidence, node)},       {"log", offsetof(Evidence, log)},
+    {"before", offsetof(Evidence, before)},   {"after", offsetof(Evidence, after)},
 };
 
 static const char **evidence_text(Evidence *evidence, size_t index) {

@@ -221,7 +221,7 @@ static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *cap
             return FAIL(error, "it cannot load a model of one node: %s", runtime->message);
     FOR_EACH (name, runtime->passes_run) {
         const Yaml *trade = yaml_find(yaml_find(&knowledge, "trades"), *name);
-Pass pass = {*name, .trade = trade ? trade->text : NULL};
+        Pass pass = {*name, .trade = trade ? trade->text : NULL};
         const Yaml *rules = yaml_find(yaml_find(&knowledge, "rules"), pass.name);
         if (rules && !yaml_texts(arena, rules, &pass.rules, error))
             return false;

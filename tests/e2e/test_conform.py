@@ -44,7 +44,14 @@ def test_the_reference_passes_every_firm_regression_case():
 
 
 def test_the_matrix_comes_as_text_json_and_junit(tmp_path):
-    words = ["conform", NODE_TESTS, "-b", faulty("operands-swapped"), "--filter", "^test_(sub|neg)$"]
+    words = [
+        "conform",
+        NODE_TESTS,
+        "-b",
+        faulty("operands-swapped"),
+        "--filter",
+        "^test_(sub|neg)$",
+    ]
     run = answer(*words, "--junit", tmp_path / "junit.xml", status=1)
     assert (run["total"], run["passed"], run["failed"], run["unsupported"]) == (2, 1, 1, 0)
     cells = [(cell["op"], cell["type"], cell["opset"], cell["failed"]) for cell in run["matrix"]]
@@ -96,6 +103,11 @@ def test_a_mistake_in_a_profile_is_placed(text, cause, tmp_path):
 
 
 def test_a_deliberate_trade_of_accuracy_is_switched_off_or_named():
-    assert answer("replay", CORPUS / "optimizer/dq-matmul-nbits-precision", "-b", OLD_ORT)["verdict"] == "pass"
-    shown = harness("replay", CORPUS / "optimizer/double-qdq-different-scales", "-b", OLD_ORT, status=1)
+    assert (
+        answer("replay", CORPUS / "optimizer/dq-matmul-nbits-precision", "-b", OLD_ORT)["verdict"]
+        == "pass"
+    )
+    shown = harness(
+        "replay", CORPUS / "optimizer/double-qdq-different-scales", "-b", OLD_ORT, status=1
+    )
     assert "a deliberate trade of accuracy" in shown.stdout

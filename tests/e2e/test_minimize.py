@@ -125,6 +125,8 @@ def test_names_from_a_model_stay_text_in_the_script_and_the_report(tmp_path):
 
 def test_a_redundant_pair_round_a_layout_operator_is_pointed_out():
     case = CORPUS / "headline/qdq-around-flatten-s8"
-    plain, optimized = answer("replay", case, "-b", "cpu:opt=none", "-b", "cpu", "--optimized")["results"]
+    plain, optimized = answer("replay", case, "-b", "cpu:opt=none", "-b", "cpu", "--optimized")[
+        "results"
+    ]
     assert len(plain["missed_optimizations"]) == 1
     assert (optimized["optimized_ops"], optimized["missed_optimizations"]) == (["Flatten"], [])

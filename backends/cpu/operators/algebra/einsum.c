@@ -138,9 +138,9 @@ static bool einsum(Job *job) {
         return false;
     for (size_t i = 0; i < count; i++) {
         const Tensor *x = job_input(job, i);
-        WALK (walk, &space, strides_of(&equation.inputs[i], &x->shape, &all))
-            for (size_t j = 0; j < walk.length; j++)
-                combine(products, walk.start + j, x, cpu_walk_at(&walk, 0, j), i > 0);
+        WALK(walk, &space, strides_of(&equation.inputs[i], &x->shape, &all))
+        for (size_t j = 0; j < walk.length; j++)
+            combine(products, walk.start + j, x, cpu_walk_at(&walk, 0, j), i > 0);
     }
     for (size_t i = 0; i < products->count; i++)
         combine(sums, i / (products->count / sums->count), products, i, false);

@@ -1,4 +1,4 @@
-#include "cli/findings.h"
+#include "cli/nightly/findings.h"
 
 #include "cli/case_operand.h"
 #include "cli/terminal.h"
@@ -26,7 +26,8 @@ void print_findings(Invocation *invocation, Findings findings, const char *store
     FOR_EACH (finding, findings) {
         const Variant *smallest = finding->variants.items;
         const char *cause = finding->culprit ? finding->culprit : finding->title;
- if (finding->culprit && finding->title) cause = arena_format(arena, "%s: %s", cause, finding->title);
+        if (finding->culprit && finding->title)
+            cause = arena_format(arena, "%s: %s", cause, finding->title);
         TABLE_ROW(&table, text_printable(arena, finding->id), text_printable(arena, finding->state),
                   text_printable(arena, finding->verdict), text_printable(arena, finding->backend),
                   text_printable(arena, smallest->symptom),

@@ -1,0 +1,2 @@
+commands += ['findings']
+harness_sources += files('findings.c')

@@ -1,0 +1,2 @@
+commands += ['fetch']
+harness_sources += files('fetch.c')
