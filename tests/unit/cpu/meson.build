@@ -7,4 +7,4 @@ foreach name : ['narrow_floats', 'vector_kernels']
 endforeach
 
 # For the tests in tests/cpu.
-executable('serve-case', '../../cpu/serve_case.c', dependencies: [cpu_engine, corpus])
+executable('serve-case', '../../cpu/serve_case.c', dependencies: [backends, corpus])
