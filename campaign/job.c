@@ -33,6 +33,9 @@ static void count_case(Job *job, const Generated *generated, bool supported) {
     Statistics *statistics = &job->statistics;
     statistics->cases++;
     statistics->unsupported += !supported;
+    FOR_EACH (node, generated->test_case.model.graph.nodes)
+        if (supported && node->schema)
+            job->operator_counts[node->schema->op_index]++;
     statistics->cpu_seconds = statistics->backend_cpu_seconds = 0;
     FOR_EACH (target, job->targets) {
         Usage usage = backend_usage(target->backend);

@@ -18,6 +18,7 @@ typedef struct {
     double start;
     Statistics statistics;
     Names fired;
+    uint64_t operator_counts[MAX_OPERATORS]; // nodes that were run, by op_index
 } Job;
 
 // A job's workers belong to the thread that opens it.
