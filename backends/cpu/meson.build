@@ -1,5 +1,6 @@
 # A family NAME.c has a table CPU_NAME_OPERATORS.
 cpu_families = [
+  'algebra/einsum',
   'algebra/matmul',
   'algebra/ranking',
   'algebra/reduction',
