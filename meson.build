@@ -58,6 +58,21 @@ harness = executable(
   install: true,
 )
 
+has_libfuzzer = compiler.links(
+  'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }',
+  args: '-fsanitize=fuzzer',
+  name: 'libFuzzer',
+)
+if has_libfuzzer
+  executable(
+    'harness-libfuzzer',
+    'campaign/libfuzzer_main.c',
+    link_args: '-fsanitize=fuzzer',
+    override_options: ['b_sanitize=none'],
+    install: true,
+  )
+endif
+
 if get_option('tests')
   subdir('tests')
 endif

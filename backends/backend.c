@@ -1,6 +1,7 @@
 #include "backends/backend.h"
 
 #include "backends/protocol.h"
+#include "backends/reference/rewritten.h"
 #include "model/onnx_file.h"
 #include "support/checked.h"
 #include "support/clock.h"
@@ -27,7 +28,8 @@ struct Backend {
     Limits limits;
     Capabilities capabilities;
     Usage usage;
-    pid_t leader, server; // the process that was spawned, and the one that serves; 0 if none runs
+    double slowest_seconds; // of the recent answers
+    pid_t leader, server;   // the process that was spawned, and the one that serves; 0 if none runs
     int socket, log;
 };
 
@@ -235,10 +237,32 @@ static void take_answer(Backend *backend, Arena *arena, Bytes message, size_t ru
         *reply = (Reply){STATUS_CRASH, process_describe_end(arena, greeting.end_status)};
     } else if (!reply_decode(arena, message, reply, &error) ||
                (reply->status == STATUS_OK && reply->runs.count != run_count &&
+                !backend->capabilities.rewrites &&
                 !FAIL(&error, "it has the wrong number of runs"))) {
         stop(backend, false);
         *reply = (Reply){STATUS_CRASH, arena_format(arena, "garbled reply: %s", error.message)};
     }
+}
+
+static double patience(const Backend *backend, const Request *request) {
+    double timeout = backend->limits.timeout;
+    return request->hasty && backend->slowest_seconds > 0
+               ? LESSER(timeout, 0.1 + 10 * backend->slowest_seconds)
+               : timeout;
+}
+
+// A worker that forks its servers replaces one far faster than it starts.
+static bool replace_server(Backend *backend, Arena *arena) {
+    Bytes message = {0};
+    Greeting greeting;
+    Error error;
+    if (backend->server == backend->leader || getpgid(backend->server) != backend->leader ||
+        kill(backend->server, SIGKILL) != 0 ||
+        receive(backend, arena, wall_seconds() + 1, &message) != TRANSFER_DONE ||
+        !greeting_decode(arena, message, &greeting, &error))
+        return false;
+    backend->server = greeting.pid;
+    return true;
 }
 
 bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *reply,
@@ -251,23 +275,29 @@ bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *
         return FAIL_IN(error, "backend '%s'", backend->spec->text);
     ArenaMark mark = arena_mark(arena);
     Bytes frame = request_encode(arena, request), message = {0};
-    double began = wall_seconds(), deadline = began + backend->limits.timeout;
+    double began = wall_seconds(), deadline = began + patience(backend, request);
     Transfer result = transfer(backend, POLLOUT, (void *)frame.data, frame.size, deadline);
     arena_rewind(arena, mark);
     if (result == TRANSFER_DONE)
         result = receive(backend, arena, deadline, &message);
     if (result == TRANSFER_DONE) {
         take_answer(backend, arena, message, request->runs.count, reply);
+        backend->slowest_seconds = GREATER(0.9 * backend->slowest_seconds, wall_seconds() - began);
+    } else if (result == TRANSFER_LATE) {
+        *reply =
+            (Reply){STATUS_HANG, arena_format(arena, "no answer in %g s", backend->limits.timeout)};
+        if (!replace_server(backend, arena))
+            stop(backend, false);
     } else {
         *reply = (Reply){STATUS_CRASH,
                          process_describe_end(arena, stop(backend, result == TRANSFER_CLOSED))};
         if (result == TRANSFER_BLOATED)
             reply->message = arena_format(arena, "went over the memory cap of %" PRIu64 " MiB",
                                           backend->limits.memory >> 20);
-        if (result == TRANSFER_LATE)
-            *reply = (Reply){STATUS_HANG,
-                             arena_format(arena, "no answer in %g s", backend->limits.timeout)};
     }
+
+    if (backend->capabilities.rewrites && reply->status == STATUS_OK)
+        reference_run_rewritten(arena, request, reply);
     if (reply->status >= STATUS_CRASH) {
         reply->log = log_tail(backend, arena);
         reply->worker_seconds = wall_seconds() - began;

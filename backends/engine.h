@@ -18,6 +18,10 @@ typedef struct {
     TypeSet types;
     Names operators;   // none listed means all
     LIST(Pass) passes; // in the order in which they run
+    bool one_level;    // it has no way to run unoptimized
+    bool rewrites;     // it answers with a model instead of results, and the oracle runs that
+    TypeSet narrowed;  // types that it computes in 32 bits, by design
+    bool cannot_fork;  // not sent: its state would not survive in a child process
 } Capabilities;
 
 typedef struct {
@@ -26,6 +30,8 @@ typedef struct {
     Names disabled; // passes and rules
     bool wants_fired, wants_optimized;
     LIST(Feeds) runs;
+    bool wants_edges;
+    bool hasty; // not sent: the harness waits only while an answer is still likely
 } Request;
 
 // The first three are a worker's to give.
@@ -47,6 +53,7 @@ typedef struct {
     Bytes optimized;        // the model after them
     double runtime_seconds; // CPU time inside the runtime
     double worker_seconds;  // all of the worker's CPU time since its last reply
+    Bytes edges; // a uint32 for each edge of instrumented code that ran: its index << 8 | its count
 } Reply;
 
 typedef LIST(Property) Options;

@@ -1,9 +1,10 @@
 # An engine NAME defines NAME_ENGINE.
-engines = ['reference', 'cpu', 'onnxruntime']
+engines = ['reference', 'cpu', 'onnxruntime', 'openvino', 'python']
+# For libFuzzer; see edges.h. The vector kernels, where the time goes, are left out.
+edge_counters = compiler.get_id() == 'clang' ? ['-fsanitize-coverage=inline-8bit-counters'] : []
 subdir('cpu')
 engine_libraries = [cpu_engine]
 subdir('cuda')
-subdir('onnxruntime')
 
 engine_list = ''
 foreach name : engines
@@ -11,28 +12,39 @@ foreach name : engines
 endforeach
 configure_file(input: family_template, output: 'engines.h', configuration: {'LIST': engine_list})
 
-onnxruntime_knowledge = custom_target(
-  input: 'onnxruntime/knowledge.yaml',
-  output: 'onnxruntime_knowledge.c',
-  command: [embed, 'ONNXRUNTIME_KNOWLEDGE', '@INPUT@'],
+backend_sources = files(
+  'backend.c',
+  'edges.c',
+  'onnxruntime/engine.c',
+  'onnxruntime/values.c',
+  'openvino/engine.c',
+  'protocol.c',
+  'python/engine.c',
+  'reference/reference.c',
+  'refusals.c',
+  'spec.c',
+  'wheels.c',
+  'worker.c',
 )
+foreach name, inputs : {
+  'onnxruntime_knowledge': ['onnxruntime/knowledge.yaml'],
+  'openvino_knowledge': ['openvino/knowledge.yaml'],
+  # In the order in which they import each other.
+  'python_bridge': ['python/harness_wire.py', 'python/harness_targets.py', 'python/harness_bridge.py'],
+}
+  backend_sources += custom_target(
+    input: inputs,
+    output: name + '.c',
+    command: [embed, name.to_upper(), '@INPUT@'],
+  )
+endforeach
 
 backends = declare_dependency(
   link_with: static_library(
     'backends',
-    files(
-      'backend.c',
-      'onnxruntime/engine.c',
-      'onnxruntime/library.c',
-      'onnxruntime/values.c',
-      'protocol.c',
-      'reference/reference.c',
-      'spec.c',
-      'worker.c',
-    ),
-    onnxruntime_knowledge,
-    onnxruntime_refusals,
+    backend_sources,
     dependencies: [oracle, engine_libraries, dependency('dl')],
   ),
   dependencies: [oracle, engine_libraries],
+  link_args: ['-Wl,--export-dynamic-symbol=__san*cov*'],
 )

@@ -18,6 +18,9 @@ typedef enum {
     TAG_PASS,
     TAG_RULE,
     TAG_TRADE,
+    TAG_ONE_LEVEL,
+    TAG_REWRITES,
+    TAG_NARROWED,
     TAG_MODEL = 20,
     TAG_LEVEL,
     TAG_DISABLE,
@@ -25,12 +28,14 @@ typedef enum {
     TAG_WANT_OPTIMIZED,
     TAG_RUN,
     TAG_INPUT,
+    TAG_WANT_EDGES,
     TAG_STATUS = 40,
     TAG_MESSAGE,
     TAG_FIRED,
     TAG_RUNTIME_NANOSECONDS,
     TAG_WORKER_NANOSECONDS,
     TAG_LACKS_KERNEL,
+    TAG_EDGES,
     TAG_VALUE = 60, // plus the ValueKind
 } Tag;
 
@@ -84,6 +89,9 @@ Bytes greeting_encode(Arena *arena, const Greeting *greeting) {
     put_text(&frame, TAG_VERSION, capabilities->version);
     put_number(&frame, TAG_NEWEST_OPSET, (uint64_t)capabilities->newest_opset);
     put_number(&frame, TAG_TYPES, capabilities->types);
+    put_number(&frame, TAG_ONE_LEVEL, capabilities->one_level);
+    put_number(&frame, TAG_REWRITES, capabilities->rewrites);
+    put_number(&frame, TAG_NARROWED, capabilities->narrowed);
     put_names(&frame, TAG_OPERATOR, capabilities->operators);
     FOR_EACH (pass, capabilities->passes) {
         put_text(&frame, TAG_PASS, pass->name);
@@ -99,6 +107,7 @@ Bytes request_encode(Arena *arena, const Request *request) {
     put_names(&frame, TAG_DISABLE, request->disabled);
     put_number(&frame, TAG_WANT_FIRED, request->wants_fired);
     put_number(&frame, TAG_WANT_OPTIMIZED, request->wants_optimized);
+    put_number(&frame, TAG_WANT_EDGES, request->wants_edges);
     FOR_EACH (feeds, request->runs) {
         put_text(&frame, TAG_RUN, "");
         FOR_EACH (feed, *feeds) {
@@ -119,6 +128,7 @@ Bytes reply_encode(Arena *arena, const Reply *reply) {
     put_number(&frame, TAG_RUNTIME_NANOSECONDS, (uint64_t)(reply->runtime_seconds * 1e9));
     put_number(&frame, TAG_WORKER_NANOSECONDS, (uint64_t)(reply->worker_seconds * 1e9));
     put(&frame, TAG_MODEL, reply->optimized);
+    put(&frame, TAG_EDGES, reply->edges);
     FOR_EACH (run, reply->runs) {
         put_text(&frame, TAG_RUN, "");
         put_number(&frame, TAG_STATUS, run->status);
@@ -198,6 +208,9 @@ bool greeting_decode(Arena *arena, Bytes message, Greeting *greeting, Error *err
         case TAG_VERSION: capabilities->version = text_of(&records); break;
         case TAG_NEWEST_OPSET: capabilities->newest_opset = (int)records.number; break;
         case TAG_TYPES: capabilities->types = (TypeSet)records.number; break;
+        case TAG_ONE_LEVEL: capabilities->one_level = records.number; break;
+        case TAG_REWRITES: capabilities->rewrites = records.number; break;
+        case TAG_NARROWED: capabilities->narrowed = (TypeSet)records.number; break;
         case TAG_OPERATOR: LIST_PUSH(arena, capabilities->operators, text_of(&records)); break;
         case TAG_PASS: LIST_PUSH(arena, capabilities->passes, (Pass){text_of(&records)}); break;
         case TAG_RULE:
@@ -229,6 +242,7 @@ bool request_decode(Arena *arena, Bytes message, Request *request, Error *error)
         case TAG_WANT_FIRED: request->wants_fired = records.number; break;
         case TAG_WANT_OPTIMIZED: request->wants_optimized = records.number; break;
         case TAG_RUN: LIST_PUSH(arena, request->runs, (Feeds){0}); break;
+        case TAG_WANT_EDGES: request->wants_edges = records.number; break;
         case TAG_INPUT: feed.name = text_of(&records); break;
         default: break;
         }
@@ -254,6 +268,7 @@ bool reply_decode(Arena *arena, Bytes message, Reply *reply, Error *error) {
             break;
         case TAG_MESSAGE: *(run ? &run->message : &reply->message) = text_of(&records); break;
         case TAG_LACKS_KERNEL: reply->lacks_kernel = records.number; break;
+        case TAG_EDGES: reply->edges = records.payload; break;
         case TAG_FIRED: LIST_PUSH(arena, reply->fired, text_of(&records)); break;
         case TAG_RUNTIME_NANOSECONDS: reply->runtime_seconds = 1e-9 * (double)records.number; break;
         case TAG_WORKER_NANOSECONDS: reply->worker_seconds = 1e-9 * (double)records.number; break;

@@ -68,3 +68,8 @@ bool spec_parse(Arena *arena, const char *text, Spec *spec, Error *error) {
            (parse_options(arena, text[length] ? text + length + 1 : "", spec, error) ||
             FAIL_IN(error, "backend '%s'", text));
 }
+
+bool spec_names_code(const Spec *spec) {
+    return !spec->engine || options_find(spec->options, "lib") ||
+           options_find(spec->options, "module") || options_find(spec->options, "python");
+}

@@ -1,5 +1,6 @@
 #include "backends/worker.h"
 
+#include "backends/edges.h"
 #include "backends/protocol.h"
 #include "model/onnx_file.h"
 #include "support/checked.h"
@@ -60,12 +61,16 @@ static bool serve_one(const Worker *worker, Arena *arena, double *reported_secon
         return false;
     }
     Reply reply = {0};
+    if (request.wants_edges)
+        edges_clear();
     double start = cpu_seconds();
     worker->engine->serve(worker->state, arena, &request, &reply);
     double end = cpu_seconds();
     reply.runtime_seconds = end - start;
     reply.worker_seconds = end - *reported_seconds;
     *reported_seconds = end;
+    if (request.wants_edges)
+        reply.edges = edges_collect(arena);
     Bytes frame = reply_encode(arena, &reply);
     *worker->between_frames = false;
     return write_all(worker->output, frame);
@@ -115,6 +120,10 @@ static void serve(const Worker *worker, Greeting greeting, double start_seconds)
 // A runtime takes far longer to start than to run a case, so each crash is followed by a fork of
 // this process, in which it has started already.
 static int keep_serving(const Worker *worker, Greeting greeting) {
+    if (greeting.capabilities.cannot_fork) {
+        serve(worker, greeting, 0);
+        return EXIT_SUCCESS;
+    }
     for (;;) {
         *worker->between_frames = false;
         double start_seconds = greeting.end_status ? 0 : cpu_seconds();

@@ -1,4 +1,6 @@
 #include "campaign/conform.h"
+#include "corpus/case_folder.h"
+#include "generator/inputs.h"
 
 static const Allowance RUNNER_TOLERANCE = {1e-3, 1e-7};
 
@@ -62,4 +64,15 @@ bool conform_case(Arena *arena, const Case *test_case, const Target *target, boo
             *worst = outcome;
     }
     return true;
+}
+
+bool case_read_with_inputs(Arena *arena, const char *path, Case *test_case, Error *error) {
+    if (!case_read(arena, path, test_case, error))
+        return false;
+    if (test_case->sets.count)
+        return true;
+    LIST_PUSH(arena, test_case->sets, (DataSet){0});
+    return generate_inputs(arena, &test_case->model.graph, (ShapeChoices){0}, 0,
+                           &test_case->sets.items->inputs, error) ||
+           FAIL_IN(error, "%s", path);
 }

@@ -17,7 +17,7 @@ static bool diagnose(Diagnosis *diagnosis, Error *error) {
     return fault->symptom == SYMPTOM_HANG ||
            (fault_locate(fault, trial, diagnosis->outcome.set, &diagnosis->node, error) &&
             (!fault->culprit ||
-             graphs_round_culprit(fault, trial, &diagnosis->before, &diagnosis->after, error)));
+             models_round_culprit(fault, trial, &diagnosis->before, &diagnosis->after, error)));
 }
 
 static void revise(Outcomes outcomes, const Diagnosis *diagnosis) {
@@ -56,7 +56,7 @@ static bool look_closer(Examination *examination, Diagnosis *diagnosis, Error *e
 bool examine_case(Arena *arena, const Case *test_case, Targets targets, Examination *examination,
                   Error *error) {
     *examination = (Examination){trial_begin(arena, test_case)};
-    if (!trial_run_all(&examination->trial, targets, &examination->outcomes, error))
+    if (!trial_run_all(&examination->trial, targets, false, &examination->outcomes, error))
         return false;
     FOR_EACH (target, targets) {
         Diagnosis diagnosis = {target, &examination->trial,

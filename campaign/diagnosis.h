@@ -13,7 +13,7 @@ typedef struct {
     Fault fault;
     double rate;
     const Node *node;
-    const Graph *before, *after; // the culprit's work; either may be NULL
+    Bytes before, after; // the models round the culprit; either may be empty
 } Diagnosis;
 
 typedef struct {

@@ -1,26 +1,48 @@
 #include "campaign/evidence.h"
 
+#include "campaign/advice.h"
 #include "campaign/rewrites.h"
+#include "campaign/traits.h"
 #include "model/describe.h"
+#include "support/text.h"
 
 #include <sys/utsname.h>
 
-Sighting sighting_of(Arena *arena, const Fault *fault, const Case *test_case) {
-    const char *backend = fault->setting.target->capabilities->name;
-    const Target *other = fault->other.target;
-    if (other && other != fault->setting.target) {
-        Names pair = {(const char *[]){backend, other->capabilities->name}, 2};
-        names_sort(pair);
-        backend = names_join(arena, pair, "+");
-    }
-    return (Sighting){backend,
+Sighting sighting_of(const Fault *fault, Trial *trial) {
+    Arena *arena = trial->arena;
+    const Graph *graph = &trial->test_case->model.graph;
+    const char *title = fault->rule ? fault->rule->id : fault->trade ? fault->trade : fault->title;
+    return (Sighting){fault_backend(arena, fault),
                       verdict_name(fault->verdict),
                       symptom_name(fault->symptom),
                       fault->culprit,
-                      fault->rule    ? fault->rule->id
-                      : fault->trade ? fault->trade
-                                     : fault->title,
-                      graph_operators(arena, &test_case->model.graph)};
+                      title,
+                      graph_operators(arena, graph),
+                      graph_traits(arena, graph,
+                                   trial_evaluation(trial, fault->setting.target->profile, 0),
+                                   NULL)};
+}
+
+Names describe_wrong_elements(Arena *arena, const Case *test_case, const Outcome *outcome) {
+    const Mismatch *mismatch = &outcome->mismatch;
+    Names cells = {0};
+    for (size_t i = 0; mismatch->symptom == SYMPTOM_WRONG_VALUE &&
+                       i < LESSER(mismatch->wrong_count, SHOWN_ELEMENTS);
+         i++) {
+        const Tensor *actual = mismatch->actual->tensor;
+        const char *name =
+            text_printable(arena, test_case->model.graph.outputs.items[outcome->output].name);
+        size_t index = mismatch->wrong[i];
+        LIST_PUSH(
+            arena, cells,
+            arena_format(arena, "%s%s", name, describe_position(arena, &actual->shape, index)));
+        LIST_PUSH(arena, cells, describe_element(arena, actual, index));
+        LIST_PUSH(arena, cells,
+                  mismatch->expected
+                      ? describe_element(arena, mismatch->expected->tensor, index)
+                      : describe_cell(arena, actual->type, allowed_get(mismatch->allowed, index)));
+    }
+    return cells;
 }
 
 const char *describe_rule(Arena *arena, const Rule *rule) {
@@ -34,7 +56,8 @@ static const char *platform(Arena *arena) {
 }
 
 static bool add_level_results(Evidence *evidence, const Fault *fault, Trial *trial, Error *error) {
-    for (Level level = LEVEL_NONE; level < LEVEL_COUNT; level++) {
+    for (Level level = fault->setting.target->capabilities->one_level ? LEVEL_ALL : LEVEL_NONE;
+         level < LEVEL_COUNT; level++) {
         Fault at_level = *fault;
         at_level.setting.level = level;
         Outcome outcome;
@@ -49,6 +72,8 @@ static bool add_level_results(Evidence *evidence, const Fault *fault, Trial *tri
             continue;
         evidence->summary = outcome_summary(trial->arena, trial->test_case, &outcome);
         evidence->rule = describe_rule(trial->arena, outcome.rule);
+        evidence->advice = portability_advice(&outcome);
+        evidence->elements = describe_wrong_elements(trial->arena, trial->test_case, &outcome);
         evidence->log = outcome.reply.log;
         evidence->output = outcome.output;
         evidence->element = outcome.mismatch.wrong[0];
@@ -56,12 +81,6 @@ static bool add_level_results(Evidence *evidence, const Fault *fault, Trial *tri
             break;
     }
     return true;
-}
-
-static const char *graph_text(Arena *arena, const Graph *graph) {
-    enum { MOST_LINES = 40 };
-    return graph ? names_join(arena, describe_graph(arena, graph, (Feeds){0}, MOST_LINES), "\n")
-                 : NULL;
 }
 
 bool sighting_add_evidence(Sighting *sighting, const Fault *fault, Trial *trial, double rate,
@@ -82,11 +101,7 @@ bool sighting_add_evidence(Sighting *sighting, const Fault *fault, Trial *trial,
         (worth_locating && !fault_locate(fault, trial, 0, &node, error)))
         return false;
     sighting->evidence.node = node ? describe_node(arena, node) : NULL;
-    const Graph *before = NULL, *after = NULL;
-    if (worth_locating && fault->culprit &&
-        !graphs_round_culprit(fault, trial, &before, &after, error))
-        return false;
-    sighting->evidence.before = graph_text(arena, before);
-    sighting->evidence.after = graph_text(arena, after);
-    return true;
+    return !worth_locating || !fault->culprit ||
+           models_round_culprit(fault, trial, &sighting->evidence.before, &sighting->evidence.after,
+                                error);
 }

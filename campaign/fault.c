@@ -2,13 +2,20 @@
 
 #include "minimizer/declarations.h"
 #include "minimizer/draft.h"
+#include "triage/finding.h"
 #include "triage/title.h"
+
+#include <glib.h>
 
 enum { FLAKY_RUNS = 12, MOST_TRIES = 30 };
 
 static const char *title_for(Arena *arena, const Outcome *outcome) {
     bool has_words = outcome->symptom == SYMPTOM_LOAD_ERROR ||
                      outcome->symptom == SYMPTOM_RUN_ERROR || outcome->symptom == SYMPTOM_CRASH;
+    // Where a stray access ends up is a matter of luck.
+    if (outcome->symptom == SYMPTOM_CRASH &&
+        g_regex_match_simple("SIG(SEGV|BUS|ABRT)$", outcome->message, 0, 0))
+        return "a stray access or an abort";
     return has_words && outcome->message ? title_of(arena, outcome->message) : NULL;
 }
 
@@ -22,6 +29,16 @@ Fault fault_of(Arena *arena, const Outcome *outcome) {
                    .tries = 1};
 }
 
+const char *fault_backend(Arena *arena, const Fault *fault) {
+    const char *backend = fault->setting.target->capabilities->name;
+    const Target *other = fault->other.target;
+    if (!other || other == fault->setting.target)
+        return backend;
+    Names pair = {(const char *[]){backend, other->capabilities->name}, 2};
+    names_sort(pair);
+    return names_join(arena, pair, "+");
+}
+
 static bool run_once(const Fault *fault, Trial *trial, Setting setting, Outcome *outcome,
                      bool *shows, Error *error) {
     Outcome other;
@@ -30,9 +47,12 @@ static bool run_once(const Fault *fault, Trial *trial, Setting setting, Outcome 
         return false;
     if (fault->other.target)
         trial_compare(trial, outcome, &other);
-    *shows = outcome->verdict == fault->verdict && outcome->symptom == fault->symptom &&
-             (!fault->rule || outcome->rule == fault->rule) &&
-             string_equal(title_for(trial->arena, outcome), fault->title);
+    bool alike = outcome->symptom == fault->symptom &&
+                 (!fault->rule || outcome->rule == fault->rule) &&
+                 string_equal(title_for(trial->arena, outcome), fault->title);
+    *shows = outcome->verdict == fault->verdict &&
+             (alike || (fault->any_symptom && outcome->symptom != SYMPTOM_HANG));
+
     return true;
 }
 
@@ -48,8 +68,9 @@ static bool run_under(const Fault *fault, Trial *trial, Setting setting, Outcome
 static bool shows_at(const Fault *fault, Trial *trial, Level level, Names disabled, bool *shows,
                      Error *error) {
     Outcome outcome;
-    return run_under(fault, trial, (Setting){fault->setting.target, level, disabled}, &outcome,
-                     shows, error);
+    return run_under(fault, trial,
+                     (Setting){fault->setting.target, level, disabled, fault->setting.hasty},
+                     &outcome, shows, error);
 }
 
 bool fault_shows(const Fault *fault, Trial *trial, Names disabled, bool *shows, Error *error) {
@@ -112,7 +133,7 @@ static bool find_last_needed(const Fault *fault, Trial *trial, Names off, Names 
 static bool find_lowest_level(Fault *fault, Trial *trial, Error *error) {
     bool compared_with_itself = fault->other.target == fault->setting.target;
     for (Level level = compared_with_itself ? fault->other.level + 1 : LEVEL_NONE;
-         level < fault->setting.level; level++) {
+         level < fault->setting.level && !fault->setting.target->capabilities->one_level; level++) {
         bool shows = false;
         if (!shows_at(fault, trial, level, (Names){0}, &shows, error))
             return false;
@@ -122,8 +143,35 @@ static bool find_lowest_level(Fault *fault, Trial *trial, Error *error) {
     return true;
 }
 
+static bool needs_64_bits(const Allowed *value, TypeSet narrowed) {
+    if (value->kind != VALUE_TENSOR || !type_set_has(narrowed, value->type))
+        return false;
+    for (size_t i = 0; i < value->count; i++)
+        if (type_is_float(value->type) || fabsl(allowed_get(value, i).nominal) > INT32_MAX)
+            return true;
+    return false;
+}
+
+static const char *narrowing_trade(const Fault *fault, Trial *trial) {
+    const Target *target = fault->setting.target;
+    if (!target->capabilities->narrowed || fault->symptom != SYMPTOM_WRONG_VALUE)
+        return NULL;
+    const Evaluation *evaluation = trial_evaluation(trial, target->profile, 0);
+    FOR_EACH (node, trial->test_case->model.graph.nodes) {
+        const char *names[] = {node_output(node, 0), node_input(node, 0),
+                               node_is(node, "Slice") ? "" : node_input(node, 1)};
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (needs_64_bits(evaluation_value(evaluation, names[i]),
+                              target->capabilities->narrowed))
+                return TRADE_PREFIX
+                    "it computes 64-bit and unsigned 32-bit types as float32 and int32";
+    }
+    return NULL;
+}
+
 bool fault_blame(Fault *fault, Trial *trial, Error *error) {
-    fault->culprit = fault->culprit_pass = fault->trade = NULL;
+    fault->culprit = fault->culprit_pass = NULL;
+    fault->trade = narrowing_trade(fault, trial);
     if (!find_lowest_level(fault, trial, error))
         return false;
     if (fault->setting.level == LEVEL_NONE || fault->verdict == VERDICT_PORTABILITY)
@@ -140,7 +188,7 @@ bool fault_blame(Fault *fault, Trial *trial, Error *error) {
     Names rules = capabilities->passes.items[index].rules;
     const char *trade = capabilities->passes.items[index].trade;
     if (trade && fault->symptom == SYMPTOM_WRONG_VALUE)
-        fault->trade = arena_format(trial->arena, "a deliberate trade of accuracy: %s", trade);
+        fault->trade = arena_format(trial->arena, TRADE_PREFIX "%s", trade);
     fault->culprit = fault->culprit_pass = passes.items[index];
     fault->later = joined(trial->arena, (Names){0}, passes, index + 1);
     if (!find_last_needed(fault, trial, fault->later, rules, &index, error))
@@ -166,6 +214,7 @@ bool fault_persists(const Fault *fault, Trial *trial, bool same_culprit, bool *p
             (*persists && !fault_shows(fault, trial, from_culprit, &shows_regardless, error)))
             return false;
     } else if (fault->other.target != fault->setting.target &&
+               !fault->setting.target->capabilities->one_level &&
                !shows_at(fault, trial, LEVEL_NONE, (Names){0}, &shows_regardless, error)) {
         return false;
     }

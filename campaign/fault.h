@@ -14,9 +14,12 @@ typedef struct {
     const char *culprit_pass; // the culprit, or the pass that holds it
     const char *trade;        // set if the culprit gives up accuracy on purpose
     int tries;                // how often a case is run before it is said not to show the fault
+    bool any_symptom;         // any bug is taken for this one
 } Fault;
 
 Fault fault_of(Arena *arena, const Outcome *outcome);
+// The name that its findings are filed under: "ort", or "cpu+cuda" if two backends differ.
+const char *fault_backend(Arena *arena, const Fault *fault);
 
 // Runs the trial's case under the fault's setting, with `disabled` switched off.
 MUST_CHECK bool fault_shows(const Fault *fault, Trial *trial, Names disabled, bool *shows,

@@ -36,8 +36,7 @@ static double reach(Feedback *feedback, uint64_t kind) {
     return 1.0 / *count;
 }
 
-// The operator's version, its first operand's type and rank, which operands it has, and its modes.
-static uint64_t node_kind(const Node *node, const Evaluation *evaluation) {
+uint64_t node_kind(const Node *node, const Evaluation *evaluation) {
     const Allowed *first = evaluation_value(evaluation, node_input(node, 0));
     uint64_t traits[] = {(uint64_t)(node->schema - SCHEMAS),
                          first->type,
@@ -65,7 +64,7 @@ static void steer(Record *record, uint32_t *weight) {
 }
 
 void feedback_note_case(Feedback *feedback, const Generated *generated, const Names *fired) {
-    FOR_EACH (node, generated->test_case.model.graph.nodes) {
+    FOR_EACH (node, generated->nodes) {
         Record *record = &feedback->operators[node->schema->op_index];
         record->uses++;
         record->novelty += reach(feedback, node_kind(node, generated->evaluations.items[0]));
@@ -86,12 +85,10 @@ void feedback_note_case(Feedback *feedback, const Generated *generated, const Na
         steer(&feedback->motifs[i], &feedback->aim->motif_weights[i]);
 }
 
-void feedback_note_waste(Feedback *feedback, const Generated *generated, Names ops) {
-    // Without a suspect, each takes a share, and those that keep turning up add up.
-    const Graph *graph = &generated->test_case.model.graph;
-    FOR_EACH (node, graph->nodes)
-        feedback->operators[node->schema->op_index].wasted +=
-            ops.count ? names_contain(ops, node->op) / (double)ops.count : 0.15;
+void feedback_note_waste(Feedback *feedback, const Generated *generated) {
+    // Each takes a share, and those that keep turning up add up.
+    FOR_EACH (node, generated->nodes)
+        feedback->operators[node->schema->op_index].wasted += 0.15;
     FOR_EACH (motif, generated->motifs)
         feedback->motifs[*motif].wasted += 0.3 / (double)generated->motifs.count;
 }

@@ -15,5 +15,9 @@ Feedback *feedback_create(Arena *arena, Aim *aim);
 // `fired` are the passes that changed the case, if they were asked for.
 void feedback_note_case(Feedback *feedback, const Generated *generated, const Names *fired);
 
-// The case was refused or met a known finding. `ops` are the operators at fault, if that is known.
-void feedback_note_waste(Feedback *feedback, const Generated *generated, Names ops);
+// The case was refused, or met a known finding of several nodes.
+void feedback_note_waste(Feedback *feedback, const Generated *generated);
+
+// A hash of the operator's version, its first operand's type and rank, which operands it has, and
+// its modes.
+uint64_t node_kind(const Node *node, const Evaluation *evaluation);

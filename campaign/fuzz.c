@@ -4,11 +4,12 @@
 #include "support/clock.h"
 #include "support/process.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { FLUSH_SECONDS = 30, WATCH_MICROSECONDS = 50000 };
+enum { FLUSH_SECONDS = 10, WATCH_MICROSECONDS = 50000 };
 
 typedef struct {
     Arena *arena;
@@ -20,9 +21,9 @@ typedef struct {
     atomic_size_t running;
     atomic_bool failed;
     pthread_mutex_t lock; // guards the rest, the arena, and calls of the observer
-    bool started;
     Statistics *by_job;
-    Names fired;
+    Coverage coverage;
+    RunRecord run;
     Error *error;
 } Campaign;
 
@@ -47,7 +48,7 @@ static bool run_cases(Campaign *campaign, Job *job, Statistics *published, Error
             break;
         Choices choices =
             choices_from_seed(settings->seed, turn * settings->shard_count + settings->shard);
-        if (!job_run_case(job, &choices, error))
+        if (!job_run_case(job, choices, error))
             return false;
         pthread_mutex_lock(&campaign->lock);
         *published = job->statistics;
@@ -62,26 +63,22 @@ static void *run_job(void *argument) {
     Job job;
     Error error;
     bool opened = job_open(&job, campaign->settings, campaign->ledger, &error);
-    pthread_mutex_lock(&campaign->lock);
-    if (opened && !campaign->started)
-        campaign->observer->started(campaign->observer->context, job.targets);
-    campaign->started |= opened;
-    pthread_mutex_unlock(&campaign->lock);
+
     if (!opened || !run_cases(campaign, &job, &campaign->by_job[runner->index], &error))
         note_failure(campaign, &error);
     pthread_mutex_lock(&campaign->lock);
-    FOR_EACH (name, job.fired)
-        names_add_once(campaign->arena, &campaign->fired, arena_string(campaign->arena, *name));
+    coverage_add(campaign->arena, &campaign->coverage, &job.coverage);
+
     pthread_mutex_unlock(&campaign->lock);
     job_close(&job);
     campaign->running--;
     return NULL;
 }
 
-static void announce(void *context, const char *id, const Sighting *sighting) {
+static void announce(void *context, const char *id, State state, const Sighting *sighting) {
     Campaign *campaign = context;
     pthread_mutex_lock(&campaign->lock);
-    campaign->observer->announce(campaign->observer->context, id, sighting);
+    campaign->observer->announce(campaign->observer->context, id, state, sighting);
     pthread_mutex_unlock(&campaign->lock);
 }
 
@@ -112,6 +109,13 @@ double statistics_tight_share(const Statistics *statistics) {
     return total.elements ? (double)total.tight / (double)total.elements : 0;
 }
 
+static bool flush(Campaign *campaign, const Statistics *statistics, Error *error) {
+    campaign->run.cases = statistics->cases;
+    campaign->run.cpu_seconds = statistics->cpu_seconds;
+    campaign->run.tight_share = statistics_tight_share(statistics);
+    return ledger_flush(campaign->ledger, &campaign->run, error);
+}
+
 static void run_jobs(Campaign *campaign, Runner *runners) {
     size_t count = 0;
     Error error = {"cannot start a thread for each job"};
@@ -125,35 +129,52 @@ static void run_jobs(Campaign *campaign, Runner *runners) {
         }
     }
     for (double flushed = wall_seconds(); campaign->running; usleep(WATCH_MICROSECONDS)) {
-        report_progress(campaign);
+        Statistics statistics = report_progress(campaign);
         if (wall_seconds() < flushed + FLUSH_SECONDS)
             continue;
         flushed = wall_seconds();
-        if (!ledger_flush(campaign->ledger, &error))
+        if (!flush(campaign, &statistics, &error))
             note_failure(campaign, &error);
     }
     for (size_t i = 0; i < count; i++)
         pthread_join(runners[i].thread, NULL);
 }
 
+static bool begin_run(Campaign *campaign, Store **store, Error *error) {
+    const Settings *settings = campaign->settings;
+    Arena *arena = campaign->arena;
+    Targets targets;
+    if (!targets_open(arena, &settings->targets, &targets, error))
+        return false;
+    campaign->run = (RunRecord){"fuzz", targets_builds(arena, targets),
+                                arena_format(arena, "%" PRIu64, settings->seed), settings->shard,
+                                settings->shard_count};
+    bool begun = store_open(settings->store, true, store, error) &&
+                 store_begin_run(*store, &campaign->run, error);
+    if (begun)
+        campaign->observer->started(campaign->observer->context, targets);
+    size_t checked = 0;
+    begun = begun && regress(*store, targets, settings->regress, &checked, error);
+    targets_close(&targets);
+    return begun;
+}
+
 static bool run_campaign(Campaign *campaign, Store *store, FuzzResult *result, Error *error) {
     Arena *arena = campaign->arena;
     const Settings *settings = campaign->settings;
-    RunRecord run = {settings->seed, .backends = names_join(arena, settings->targets.specs, " ")};
-    if (!store_begin_run(store, &run, error))
+    Archive archive;
+    if (!archive_read(store, arena, WITHOUT_CASES, &archive, error))
         return false;
+    campaign->ledger = ledger_create(store, &archive, announce, campaign);
     run_jobs(campaign, NEW_ARRAY(arena, Runner, settings->jobs));
-    *result = (FuzzResult){report_progress(campaign), campaign->fired};
+    *result = (FuzzResult){report_progress(campaign), campaign->coverage.fired};
     names_sort(result->fired);
-    run.cases = result->statistics.cases;
-    run.cpu_seconds = result->statistics.cpu_seconds;
-    run.tight_share = statistics_tight_share(&result->statistics);
-    Findings all;
-    if (campaign->failed || !ledger_flush(campaign->ledger, error) ||
-        !store_end_run(store, &run, error) || !store_list(store, arena, &all, error))
+    campaign->run.details = coverage_json(arena, &campaign->coverage);
+    if (campaign->failed || !flush(campaign, &result->statistics, error) ||
+        !run_conclude(arena, store, settings, &archive, &result->failed, error))
         return false;
-    FOR_EACH (finding, all)
-        if (ledger_has_seen(campaign->ledger, finding->id))
+    FOR_EACH (finding, archive.findings)
+        if (ledger_has_seen(campaign->ledger, finding->id) || finding_changed_in(finding, store))
             LIST_PUSH(arena, result->findings, *finding);
     return true;
 }
@@ -168,10 +189,27 @@ bool fuzz(Arena *arena, const Settings *settings, const Observer *observer, Fuzz
                          .by_job = NEW_ARRAY(arena, Statistics, settings->jobs),
                          .error = error};
     Store *store = NULL;
-    bool done = store_open(settings->store, true, &store, error) &&
-                ledger_create(store, announce, &campaign, &campaign.ledger, error) &&
-                run_campaign(&campaign, store, result, error);
+    bool done =
+        begin_run(&campaign, &store, error) && run_campaign(&campaign, store, result, error);
     ledger_destroy(campaign.ledger);
     store_close(store);
     return done;
+}
+
+bool run_conclude(Arena *arena, Store *store, const Settings *settings, Archive *archive,
+                  bool *failed, Error *error) {
+    if (!archive_read(store, arena, WITHOUT_CASES, archive, error) ||
+        (settings->has_file &&
+         !suppressions_apply(settings->suppressions, store, archive->findings, error)))
+        return false;
+    *failed = false;
+    FOR_EACH (finding, archive->findings)
+        *failed |=
+            finding_needs_attention(finding) && finding_changed_in(finding, store) &&
+            (settings->fails_on_portability ||
+             !string_equal(finding_smallest(finding)->verdict, verdict_name(VERDICT_PORTABILITY)));
+    FOR_EACH (corpus_case, archive->corpus_cases)
+        *failed |= corpus_case->standing.state == STATE_REGRESSED &&
+                   finding_changed_in(corpus_case, store);
+    return true;
 }

@@ -22,12 +22,18 @@ typedef struct {
 
 typedef struct {
     Statistics statistics;
-    Names fired;       // the passes that were seen to change a graph
-    Findings findings; // those that this run met
+    Names fired;       // the passes and rules that were seen to change a graph
+    Findings findings; // those that this run met, or whose state it changed
+    bool failed;       // something is new or regressed
 } FuzzResult;
 
 // Runs until a limit of the settings, or an interrupt.
 MUST_CHECK bool fuzz(Arena *arena, const Settings *settings, const Observer *observer,
                      FuzzResult *result, Error *error);
+
+// Reads the store as the run has left it, and applies the suppressions. The run has `failed` if it
+// saw a finding that is new or regressed, or a corpus case that is regressed.
+MUST_CHECK bool run_conclude(Arena *arena, Store *store, const Settings *settings, Archive *archive,
+                             bool *failed, Error *error);
 
 double statistics_tight_share(const Statistics *statistics);

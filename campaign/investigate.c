@@ -1,19 +1,25 @@
 #include "campaign/investigate.h"
-
 #include "campaign/evidence.h"
 #include "campaign/shrink.h"
+#include "campaign/traits.h"
 #include "support/clock.h"
 #include "support/process.h"
 
+#include <string.h>
+
 enum { SHRINK_SECONDS = 20, OVERTIME_SECONDS = 3 };
 
-static bool shrink_within(const Investigation *investigation, const Fault *fault, bool nodes_only,
-                          Trial *trial, size_t set, Error *error) {
-    double deadline = wall_seconds() + SHRINK_SECONDS;
+// A failure as it was first seen.
+typedef struct {
+    const char *text;
+    Names traits;
+} Glimpse;
+
+static bool shrink_within(const Investigation *investigation, Shrinking shrinking, Trial *trial,
+                          size_t set, Error *error) {
+    shrinking.deadline = wall_seconds() + SHRINK_SECONDS;
     if (investigation->deadline > 0)
-        deadline = LESSER(deadline, investigation->deadline + OVERTIME_SECONDS);
-    // The culprit is free to change, since a pass that only prepares the way is then cut out.
-    Shrinking shrinking = {fault, .nodes_only = nodes_only, .deadline = deadline};
+        shrinking.deadline = LESSER(shrinking.deadline, investigation->deadline + OVERTIME_SECONDS);
     Case *smaller = NEW(trial->arena, Case);
     if (!shrink(trial->arena, trial->test_case, set, &shrinking, smaller, error))
         return false;
@@ -21,84 +27,166 @@ static bool shrink_within(const Investigation *investigation, const Fault *fault
     return true;
 }
 
-static bool record(Investigation *investigation, const Fault *fault, Trial *trial, const char *clue,
-                   double rate, Error *error) {
-    Sighting sighting = sighting_of(trial->arena, fault, trial->test_case);
-    sighting.clue = clue;
+// A wrong shape makes a later node fail, and memory that was never written makes runs differ. So
+// the symptom may change while nodes are cut, and the one that remains is the cause's own.
+static bool shrink_to_cause(const Investigation *investigation, Fault *fault, Trial *trial,
+                            Error *error) {
+    if (fault->verdict != VERDICT_BUG ||
+        graph_operators(trial->arena, &trial->test_case->model.graph).count < 2)
+        return true;
+    Fault any = *fault;
+    any.any_symptom = true;
+    Trial smaller = *trial;
+    Outcome outcome;
+    bool shows = false;
+    if (!shrink_within(investigation, (Shrinking){&any, true, .cuts_only = true}, &smaller, 0,
+                       error) ||
+        !fault_run(&any, &smaller, &outcome, &shows, error))
+        return false;
+    if (shows) {
+        *fault = fault_of(trial->arena, &outcome);
+        fault->tries = any.tries;
+        *trial = smaller;
+    }
+    return true;
+}
+
+static bool minimize_and_blame(const Investigation *investigation, Fault *fault, Trial *trial,
+                               size_t set, Error *error) {
+    // The culprit is free to change, since a pass that only prepares the way is then cut out.
+    if (!shrink_within(investigation, (Shrinking){fault, .nodes_only = true}, trial, set, error))
+        return false;
+    Fault blamed = *fault;
+    if (!fault_blame(&blamed, trial, error))
+        return false;
+    // The minimal case may need a higher level than the lowest at which this one fails.
+    blamed.setting.level = blamed.setting.level == LEVEL_NONE ? LEVEL_NONE : fault->setting.level;
+    *fault = blamed;
+    return shrink_to_cause(investigation, fault, trial, error) &&
+           shrink_within(investigation, (Shrinking){fault}, trial, 0, error) &&
+           fault_blame(fault, trial, error);
+}
+
+static Names shared_traits(Arena *arena, Names glimpse, Names minimal, bool has_others) {
+    Names shared = {0};
+    FOR_EACH (trait, minimal)
+        if (names_contain(glimpse, *trait) &&
+            !(has_others && operator_is_filler(arena_copy(arena, *trait, strcspn(*trait, ":")))))
+            LIST_PUSH(arena, shared, *trait);
+    return shared;
+}
+
+static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Glimpse glimpse,
+                     double rate, Error *error) {
+    Arena *arena = trial->arena;
+    Sighting sighting = sighting_of(&fault, trial);
     sighting.flaky = rate == 0;
-    // An interrupt cuts the evidence short, and must not lose the finding.
-    return (sighting_add_evidence(&sighting, fault, trial, rate, error) || interrupted()) &&
-           ledger_record(investigation->ledger, trial->arena, &sighting, error);
+    bool held = ledger_holds(investigation->ledger, arena, &sighting);
+    if (!held) {
+        bool shows = true;
+        // Only a hang that outlasts the whole timeout is one.
+        fault.setting.hasty = false;
+        if (fault.symptom == SYMPTOM_HANG && !fault_shows(&fault, trial, (Names){0}, &shows, error))
+            return false;
+        fault.setting.hasty = true;
+        if (!shows)
+            return true;
+        // An interrupt cuts the evidence short, and must not lose the finding.
+        if ((!sighting_add_evidence(&sighting, &fault, trial, rate, error) && !interrupted()) ||
+            !ledger_record(investigation->ledger, arena, &sighting,
+                           target_build(arena, fault.setting.target), error))
+            return false;
+        investigation->recorded = sighting_id(arena, &sighting);
+    }
+    Names shared = shared_traits(arena, glimpse.traits, sighting.traits, true);
+    shared = shared.count ? shared : shared_traits(arena, glimpse.traits, sighting.traits, false);
+    // With no trait and no pass to check, a clue would take every failure for this one.
+    bool telling = !sighting.flaky && (shared.count || sighting.culprit || sighting.title);
+    const Likeness *likeness =
+        ledger_learn(investigation->ledger, arena, &sighting, telling ? glimpse.text : "", shared);
+    if (held)
+        ledger_count_hit(investigation->ledger, likeness);
+    investigation->met = telling ? likeness : NULL;
+    return true;
 }
 
 static bool examine(Investigation *investigation, Fault fault, Trial trial, size_t set,
-                    const char *clue, Error *error) {
+                    Glimpse glimpse, Error *error) {
     double rate = 0;
     if (!fault_confirm(&fault, &trial, &rate, error))
         return false;
-    if (rate == 0) {
-        // An earlier case may have damaged the process. A hang that does not recur was the
-        // machine's.
-        fault.culprit = NULL;
-        return fault.symptom == SYMPTOM_HANG || record(investigation, &fault, &trial, "", 0, error);
-    }
-    // Lower levels were tried for the clue; the minimal case may need a higher one, or fail at all.
-    Level lowest = fault.setting.level;
-    Fault blamed = fault;
-    if (lowest != LEVEL_NONE)
-        fault.setting.level = fault.setting.target->levels[fault.setting.target->level_count - 1];
-    bool shows = true;
-    if (fault.setting.level != lowest && !fault_shows(&fault, &trial, (Names){0}, &shows, error))
-        return false;
-    fault.setting.level = shows ? fault.setting.level : lowest;
-    for (int stage = 0; stage < 2 && !interrupted(); stage++) {
-        if (!shrink_within(investigation, &fault, stage == 0, &trial, stage ? 0 : set, error))
-            return false;
-        Fault again = fault;
-        if (fault.symptom != SYMPTOM_HANG && !fault_blame(&again, &trial, error)) {
-            if (!interrupted())
-                return false;
-            break;
-        }
-        blamed = again;
-        Sighting sighting = sighting_of(trial.arena, &blamed, trial.test_case);
-        sighting.clue = clue;
-        if (ledger_holds(investigation->ledger, trial.arena, &sighting))
-            return true;
-    }
-    return record(investigation, &blamed, &trial, clue, rate, error);
+    // An earlier case may have damaged the process. A hang that does not recur was the machine's.
+    if (rate == 0)
+        return fault.symptom == SYMPTOM_HANG ||
+               conclude(investigation, fault, &trial, glimpse, 0, error);
+    return (minimize_and_blame(investigation, &fault, &trial, set, error) || interrupted()) &&
+           conclude(investigation, fault, &trial, glimpse, rate, error);
 }
 
-static bool find_clue(Fault *fault, Trial *trial, size_t set, const char **clue, Error *error) {
-    const Node *node = NULL;
-    if (fault->symptom != SYMPTOM_HANG &&
-        (!fault_blame(fault, trial, error) ||
-         (!fault->culprit && (!fault->title || fault->symptom == SYMPTOM_CRASH) &&
-          !fault_locate(fault, trial, set, &node, error))))
+static Glimpse glimpse_of(const Fault *fault, Trial *trial, const Outcome *outcome) {
+    Arena *arena = trial->arena;
+    const Graph *graph = &trial->test_case->model.graph;
+    const Evaluation *evaluation =
+        trial_evaluation(trial, fault->setting.target->profile, outcome->set);
+    return (Glimpse){
+        arena_format(arena, "%s|%s|%s|%s|%s", fault_backend(arena, fault),
+                     verdict_name(fault->verdict), symptom_class(symptom_name(fault->symptom)),
+                     fault->setting.level == LEVEL_NONE ? "kernel" : "optimizer",
+                     fault->rule    ? fault->rule->id
+                     : fault->title ? fault->title
+                                    : ""),
+        graph_traits(arena, graph, evaluation,
+                     outcome->mismatch.symptom ? graph->outputs.items[outcome->output].name
+                                               : NULL)};
+}
+
+// Traits alone would take any wrong fusion for another, so the known culprit must also be the cure.
+static bool recognize(const Fault *fault, Trial *trial, Likenesses likenesses,
+                      const Likeness **found, Error *error) {
+    Names cleared = {0};
+    *found = NULL;
+    FOR_EACH (each, likenesses) {
+        const char *culprit = (*each)->culprit;
+        bool shows = names_contain(cleared, culprit ? culprit : "");
+        bool needs_check = culprit && !shows && (!fault->title || fault->symptom == SYMPTOM_CRASH);
+        if (needs_check && !fault_shows(fault, trial, (Names){&culprit, 1}, &shows, error))
+            return false;
+        if (!shows) {
+            *found = *each;
+            return true;
+        }
+        names_add_once(trial->arena, &cleared, culprit);
+    }
+    // Another pass may do the same harm once the culprit is off.
+    Fault blamed = *fault;
+    if (cleared.count && !fault_blame(&blamed, trial, error))
         return false;
-    Sighting rough = sighting_of(trial->arena, fault, trial->test_case);
-    rough.ops = (Names){0};
-    *clue = arena_format(trial->arena, "%s%s", sighting_signature(trial->arena, &rough),
-                         node ? node->op : "");
+    FOR_EACH (each, likenesses)
+        if (!*found && string_equal((*each)->culprit, blamed.culprit))
+            *found = *each;
     return true;
 }
 
 bool investigate(Investigation *investigation, Trial *trial, const Outcome *outcome, Error *error) {
     Fault fault = fault_of(trial->arena, outcome);
-    const char *clue = NULL;
-    if (!find_clue(&fault, trial, outcome->set, &clue, error))
+    fault.setting.hasty = fault.other.hasty = true;
+    Glimpse glimpse = glimpse_of(&fault, trial, outcome);
+    if (!recognize(
+            &fault, trial,
+            ledger_likenesses(investigation->ledger, trial->arena, glimpse.text, glimpse.traits),
+            &investigation->met, error))
         return false;
-    Names ops = graph_operators(trial->arena, &trial->test_case->model.graph);
-    Resemblance resemblance = {0};
-    bool familiar = ledger_resembles(investigation->ledger, clue, ops, false, &resemblance);
-    investigation->familiar_ops = resemblance.ops;
-    // A second bug may hide behind a known one's clue, so a familiar failure is still examined now
-    // and then: on its 1st, 2nd, 4th... hit, while there is time.
-    bool due = (resemblance.clue_hits & (resemblance.clue_hits - 1)) == 0;
-    if (familiar && !(due && investigation->may_reexamine))
-        return ledger_resembles(investigation->ledger, clue, ops, true, &resemblance);
+    bool familiar = investigation->met;
+    if (familiar) {
+        // A second bug may hide behind a known one's clue, so a familiar failure is still examined
+        // now and then: on its 2nd, 4th, 8th... hit, while there is time.
+        int64_t hits = ledger_count_hit(investigation->ledger, investigation->met);
+        if (hits == 1 || hits & (hits - 1) || !investigation->may_reexamine ||
+            fault.symptom == SYMPTOM_HANG)
+            return true;
+    }
     double start = wall_seconds();
-    bool examined = examine(investigation, fault, *trial, outcome->set, clue, error);
+    bool examined = examine(investigation, fault, *trial, outcome->set, glimpse, error);
     investigation->reexamined_seconds += familiar ? wall_seconds() - start : 0;
     return examined;
 }

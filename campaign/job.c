@@ -1,10 +1,11 @@
 #include "campaign/job.h"
-
 #include "campaign/kernel_probe.h"
 #include "support/clock.h"
 
 #define CASE_BYTES ((size_t)1 << 30)
-#define REEXAMINING_SHARE 0.08
+#define REEXAMINING_SHARE 0.04
+
+enum { RULE_SAMPLING = 4 * FIRED_SAMPLING };
 
 bool job_open(Job *job, const Settings *settings, Ledger *ledger, Error *error) {
     *job = (Job){arena_create(UNLIMITED), arena_create(CASE_BYTES), .investigation = {ledger},
@@ -18,12 +19,18 @@ bool job_open(Job *job, const Settings *settings, Ledger *ledger, Error *error) 
         if (!settings_aim(job->arena, settings, target->profile, &lead->aim, error))
             return false;
         kernel_probe_attach(job->arena, target, &lead->aim);
-        lead->feedback = settings->feedback ? feedback_create(job->arena, &lead->aim) : NULL;
+        coverage_note_target(job->arena, &job->coverage, target);
+        // libFuzzer needs the same bytes to give the same case, so it does all the steering.
+        if (settings->feedback && !settings->libfuzzer) {
+            lead->feedback = feedback_create(job->arena, &lead->aim);
+            lead->avoidance = avoidance_attach(job->arena, &lead->aim);
+        }
     }
-    return true;
+    return !settings->libfuzzer || mutator_start(job->arena, settings, &job->mutator, error);
 }
 
 void job_close(Job *job) {
+    mutator_stop(job->mutator);
     targets_close(&job->targets);
     arena_destroy(job->scratch);
     arena_destroy(job->arena);
@@ -33,9 +40,8 @@ static void count_case(Job *job, const Generated *generated, bool supported) {
     Statistics *statistics = &job->statistics;
     statistics->cases++;
     statistics->unsupported += !supported;
-    FOR_EACH (node, generated->test_case.model.graph.nodes)
-        if (supported && node->schema)
-            job->operator_counts[node->schema->op_index]++;
+    FOR_EACH (node, generated->nodes)
+        job->coverage.nodes[node->schema->op_index] += supported;
     statistics->cpu_seconds = statistics->backend_cpu_seconds = 0;
     FOR_EACH (target, job->targets) {
         Usage usage = backend_usage(target->backend);
@@ -48,51 +54,68 @@ static void count_case(Job *job, const Generated *generated, bool supported) {
     }
 }
 
-static bool follow_up(Job *job, Lead *lead, const Generated *generated, Trial *trial,
-                      const Outcome *outcome, Error *error) {
+static bool follow_up(Job *job, const Generated *generated, Trial *trial, const Outcome *outcome,
+                      bool leads, Error *error) {
     Investigation *investigation = &job->investigation;
-    investigation->familiar_ops = (Names){0};
+    investigation->met = NULL;
+    investigation->recorded = NULL;
     investigation->may_reexamine =
         investigation->reexamined_seconds < REEXAMINING_SHARE * (wall_seconds() - job->start);
     if (verdict_is_finding(outcome->verdict) && !investigate(investigation, trial, outcome, error))
         return false;
-    bool refused_by_lead = outcome->verdict == VERDICT_UNSUPPORTED &&
-                           lead == &job->leads[outcome->setting.target - job->targets.items];
-    if (lead->feedback && (refused_by_lead || investigation->familiar_ops.count))
-        feedback_note_waste(lead->feedback, generated, investigation->familiar_ops);
-    return true;
+    const Lead *lead = &job->leads[outcome->setting.target - job->targets.items];
+    const Likeness *met = investigation->met;
+    if (lead->feedback && met)
+        avoidance_note_hit(lead->avoidance, met);
+    if (lead->feedback && leads &&
+        (outcome->verdict == VERDICT_UNSUPPORTED || (met && !met->lone_node)))
+        feedback_note_waste(lead->feedback, generated);
+    return !job->mutator || !investigation->recorded ||
+           mutator_keep_crash(job->mutator, job->scratch, investigation->recorded, trial->test_case,
+                              error);
 }
 
-bool job_run_case(Job *job, Choices *choices, Error *error) {
+static bool note_reach(Job *job, size_t leader, const Generated *generated, const Trial *trial,
+                       Outcomes outcomes, Error *error) {
+    Names fired = {0};
+    FOR_EACH (outcome, outcomes) {
+        fired =
+            outcome->setting.target == &job->targets.items[leader] ? outcome->reply.fired : fired;
+        if (!coverage_note_passes(job->arena, &job->coverage, trial, outcome,
+                                  job->statistics.cases % RULE_SAMPLING == 0, error))
+            return false;
+    }
+    if (job->leads[leader].feedback)
+        feedback_note_case(job->leads[leader].feedback, generated,
+                           trial->wants_fired ? &fired : NULL);
+    return !job->mutator || mutator_report(job->mutator, generated, outcomes, error);
+}
+
+bool job_run_case(Job *job, Choices choices, Error *error) {
     arena_reset(job->scratch);
-    size_t leader = choose_below(choices, job->targets.count);
-    Lead *lead = &job->leads[leader];
+    if (job->mutator && !mutator_next(job->mutator, job->scratch, &choices, error))
+        return false;
+    size_t leader = choose_below(&choices, job->targets.count);
+    const Aim *aim = &job->leads[leader].aim;
     Generated generated;
-    if (!generate(job->scratch, &lead->aim, choices, &generated))
+    if (!generate(job->scratch, aim, &choices, &generated))
         return FAIL(error, "no case can be made for '%s' from these operators, types and opsets",
                     job->targets.items[leader].spec.text);
     Trial trial = trial_begin(job->scratch, &generated.test_case);
     for (size_t set = 0; set < generated.evaluations.count; set++)
         LIST_PUSH(job->scratch, trial.judgements,
-                  (Judgement){lead->aim.profile, set, generated.evaluations.items[set]});
-    bool sampled = trial.wants_fired = job->statistics.cases % FIRED_SAMPLING == 0;
+                  (Judgement){aim->profile, set, generated.evaluations.items[set]});
+    trial.wants_edges = job->mutator;
+    trial.wants_fired = job->mutator || job->statistics.cases % FIRED_SAMPLING == 0;
     Outcomes outcomes;
-    if (!trial_run_all(&trial, job->targets, &outcomes, error))
+    if (!trial_run_all(&trial, job->targets, true, &outcomes, error) ||
+        !note_reach(job, leader, &generated, &trial, outcomes, error))
         return false;
-    trial.wants_fired = false;
+    trial.wants_fired = trial.wants_edges = false;
     count_case(job, &generated, outcomes_worst(outcomes, NULL)->verdict != VERDICT_UNSUPPORTED);
-    Names fired = {0};
-    FOR_EACH (outcome, outcomes) {
-        fired =
-            outcome->setting.target == &job->targets.items[leader] ? outcome->reply.fired : fired;
-        FOR_EACH (name, outcome->reply.fired)
-            if (!names_contain(job->fired, *name))
-                LIST_PUSH(job->arena, job->fired, arena_string(job->arena, *name));
-    }
-    if (lead->feedback)
-        feedback_note_case(lead->feedback, &generated, sampled ? &fired : NULL);
-    FOR_EACH (target, job->targets)
-        if (!follow_up(job, lead, &generated, &trial, outcomes_worst(outcomes, target), error))
+    for (size_t i = 0; i < job->targets.count; i++)
+        if (!follow_up(job, &generated, &trial, outcomes_worst(outcomes, &job->targets.items[i]),
+                       i == leader, error))
             return false;
     return true;
 }

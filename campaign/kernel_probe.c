@@ -57,8 +57,9 @@ void kernel_probe_attach(Arena *arena, const Target *target, Aim *aim) {
     aim->types &= capabilities->types;
     if (capabilities->newest_opset >= aim->oldest_opset)
         aim->newest_opset = LESSER(aim->newest_opset, capabilities->newest_opset);
-    // The built-in engines list what they have.
-    if (target->spec.engine && target->spec.engine != &ONNXRUNTIME_ENGINE)
+    // Others than these do not say what they have.
+    if (target->spec.engine == &REFERENCE_ENGINE || capabilities->operators.count ||
+        capabilities->rewrites)
         return;
     aim->lacks_kernel = lacks_kernel;
     aim->context = CLONE(arena, (&(KernelProbe){target, {.arena = arena}}));

@@ -1,13 +1,14 @@
 #include "campaign/ledger.h"
-
-#include "model/symptom.h"
+#include "campaign/traits.h"
+#include "support/name_map.h"
 
 #include <pthread.h>
 
-typedef struct {
-    const char *id, *clue;
-    Names ops, telling;
+typedef struct Entry {
+    Likeness likeness;
+    struct Entry *next; // with the same text, and no more traits
     int64_t hits, unwritten_hits;
+    bool unwritten;
 } Entry;
 
 struct Ledger {
@@ -16,33 +17,55 @@ struct Ledger {
     Announce *announce;
     void *context;
     pthread_mutex_t lock;
-    LIST(Entry) entries;
-    NameMap seen;
-    Tally tally;
+    LIST(Entry *) entries;
+    NameMap by_text, variants, open, fixed, seen;
+    size_t fresh;
 };
 
-static Entry *add_entry(Ledger *ledger, const char *id, const char *clue, Names ops) {
-    Arena *arena = ledger->arena;
-    ops = names_split(arena, names_join(arena, ops, " "), " ");
-    LIST_PUSH(arena, ledger->entries,
-              (Entry){arena_string(arena, id), arena_string(arena, clue), ops,
-                      telling_operators(arena, ops)});
-    return &ledger->entries.items[ledger->entries.count - 1];
+static const char *variant_name(Arena *arena, const char *id, const char *variant) {
+    return arena_format(arena, "%s %s", id, variant);
 }
 
-bool ledger_create(Store *store, Announce *announce, void *context, Ledger **created,
-                   Error *error) {
+static Entry *add_entry(Ledger *ledger, Clue clue, const Sighting *sighting) {
+    Arena *arena = ledger->arena;
+    Entry *entry = NEW(arena, Entry);
+    clue = (Clue){arena_string(arena, clue.id), arena_string(arena, clue.variant),
+                  arena_string(arena, clue.text),
+                  names_split(arena, names_join(arena, clue.traits, " "), " ")};
+    entry->likeness =
+        (Likeness){clue, sighting->culprit ? arena_string(arena, sighting->culprit) : NULL,
+                   arena_string(arena, sighting->symptom), sighting->ops.count == 1};
+    Entry *first = name_map_get(&ledger->by_text, clue.text), **place = &first;
+    while (*place && (*place)->likeness.clue.traits.count > clue.traits.count)
+        place = &(*place)->next;
+    entry->next = *place;
+    *place = entry;
+    name_map_set(&ledger->by_text, clue.text, first);
+    LIST_PUSH(arena, ledger->entries, entry);
+    return entry;
+}
+
+Ledger *ledger_create(Store *store, const Archive *archive, Announce *announce, void *context) {
     Arena *arena = arena_create(UNLIMITED);
-    Ledger *ledger = *created = NEW(arena, Ledger);
-    *ledger =
-        (Ledger){arena, store, announce, context, PTHREAD_MUTEX_INITIALIZER, .seen.arena = arena};
-    Findings findings;
-    if (!store_list(store, arena, &findings, error))
-        return false;
-    FOR_EACH (finding, findings)
+    Ledger *ledger = NEW(arena, Ledger);
+    NameMap empty = {.arena = arena};
+    *ledger = (Ledger){arena, store, announce, context, PTHREAD_MUTEX_INITIALIZER, .by_text = empty,
+                       empty, empty, empty,    empty};
+    FOR_EACH (finding, archive->findings) {
+        bool fixed = finding->standing.state == STATE_FIXED;
+        name_map_add(fixed ? &ledger->fixed : &ledger->open, finding->id);
         FOR_EACH (variant, finding->variants)
-            add_entry(ledger, finding->id, variant->clue, variant->ops);
-    return true;
+            if (!fixed)
+                name_map_set(&ledger->variants, variant_name(arena, finding->id, variant->key),
+                             &variant->sighting);
+    }
+    FOR_EACH (clue, archive->clues) {
+        const Sighting *sighting =
+            name_map_get(&ledger->variants, variant_name(arena, clue->id, clue->variant));
+        if (sighting)
+            add_entry(ledger, *clue, sighting);
+    }
+    return ledger;
 }
 
 void ledger_destroy(Ledger *ledger) {
@@ -50,92 +73,89 @@ void ledger_destroy(Ledger *ledger) {
         arena_destroy(ledger->arena);
 }
 
-static void count_hit(Ledger *ledger, Entry *entry, bool written) {
-    entry->hits++;
-    entry->unwritten_hits += !written;
-    name_map_add(&ledger->seen, entry->id);
-}
-
-static bool holds_all(Names ops, Names wanted) {
-    FOR_EACH (op, wanted)
-        if (!names_contain(ops, *op))
-            return false;
-    return true;
-}
-
-bool ledger_resembles(Ledger *ledger, const char *clue, Names ops, bool count,
-                      Resemblance *resemblance) {
+Likenesses ledger_likenesses(Ledger *ledger, Arena *arena, const char *text, Names traits) {
+    Likenesses found = {0};
     pthread_mutex_lock(&ledger->lock);
-    Entry *closest = NULL;
-    FOR_EACH (entry, ledger->entries)
-        if (string_equal(entry->clue, clue) && holds_all(ops, entry->telling) &&
-            (!closest || entry->telling.count > closest->telling.count))
-            closest = entry;
-    if (closest && count)
-        count_hit(ledger, closest, false);
-    if (closest)
-        *resemblance = (Resemblance){closest->telling, closest->hits};
+    for (const Entry *entry = name_map_get(&ledger->by_text, text); entry; entry = entry->next)
+        if (traits_include(traits, entry->likeness.clue.traits))
+            LIST_PUSH(arena, found, &entry->likeness);
     pthread_mutex_unlock(&ledger->lock);
-    return closest != NULL;
+    return found;
 }
 
-static bool same_names(Names a, Names b) {
-    bool same = a.count == b.count;
-    for (size_t i = 0; same && i < a.count; i++)
-        same = string_equal(a.items[i], b.items[i]);
-    return same;
-}
-
-// A variant has an entry for each clue that has led to it.
-static Entry *entry_for(Ledger *ledger, const char *id, const Sighting *sighting, bool create) {
-    FOR_EACH (entry, ledger->entries) {
-        if (!string_equal(entry->id, id) || !same_names(entry->ops, sighting->ops))
-            continue;
-        if (string_equal(entry->clue, sighting->clue))
-            return entry;
-        create = true;
-    }
-    return create ? add_entry(ledger, id, sighting->clue, sighting->ops) : NULL;
+int64_t ledger_count_hit(Ledger *ledger, const Likeness *likeness) {
+    Entry *entry = (Entry *)likeness;
+    pthread_mutex_lock(&ledger->lock);
+    entry->unwritten_hits++;
+    int64_t hits = ++entry->hits;
+    name_map_add(&ledger->seen, likeness->clue.id);
+    pthread_mutex_unlock(&ledger->lock);
+    return hits;
 }
 
 bool ledger_holds(Ledger *ledger, Arena *arena, const Sighting *sighting) {
-    const char *id = finding_id(arena, sighting_signature(arena, sighting));
+    const char *name =
+        variant_name(arena, sighting_id(arena, sighting), sighting_variant(arena, sighting));
     pthread_mutex_lock(&ledger->lock);
-    Entry *entry = entry_for(ledger, id, sighting, false);
-    if (entry)
-        count_hit(ledger, entry, false);
+    bool held = name_map_get(&ledger->variants, name);
     pthread_mutex_unlock(&ledger->lock);
-    return entry != NULL;
+    return held;
 }
 
-bool ledger_record(Ledger *ledger, Arena *arena, const Sighting *sighting, Error *error) {
-    const char *id = finding_id(arena, sighting_signature(arena, sighting));
-    bool is_new = false;
+bool ledger_record(Ledger *ledger, Arena *arena, const Sighting *sighting, const char *build,
+                   Error *error) {
     pthread_mutex_lock(&ledger->lock);
-    bool recorded = store_record(ledger->store, arena, sighting, &is_new, error);
-    if (recorded)
-        count_hit(ledger, entry_for(ledger, id, sighting, true), true);
-    if (recorded && is_new && !sighting->flaky) {
-        ledger->tally.fresh++;
-        ledger->tally.fresh_failures +=
-            !string_equal(sighting->verdict, verdict_name(VERDICT_PORTABILITY));
-        ledger->announce(ledger->context, id, sighting);
+    bool recorded = store_record(ledger->store, arena, sighting, build, error);
+    const char *id = arena_string(ledger->arena, sighting_id(arena, sighting));
+    if (recorded) {
+        name_map_add(&ledger->variants,
+                     variant_name(ledger->arena, id, sighting_variant(arena, sighting)));
+        name_map_add(&ledger->seen, id);
+    }
+    if (recorded && !sighting->flaky && !name_map_get(&ledger->open, id)) {
+        State state = name_map_get(&ledger->fixed, id) ? STATE_REGRESSED : STATE_NEW;
+        name_map_add(&ledger->open, id);
+        ledger->fresh += state == STATE_NEW;
+        ledger->announce(ledger->context, id, state, sighting);
     }
     pthread_mutex_unlock(&ledger->lock);
     return recorded;
 }
 
-bool ledger_flush(Ledger *ledger, Error *error) {
-    Arena *arena = arena_create(UNLIMITED);
-    Hits hits = {0};
+const Likeness *ledger_learn(Ledger *ledger, Arena *arena, const Sighting *sighting,
+                             const char *text, Names traits) {
+    Clue clue = {sighting_id(arena, sighting), sighting_variant(arena, sighting), text, traits};
     pthread_mutex_lock(&ledger->lock);
-    FOR_EACH (entry, ledger->entries) {
-        if (entry->unwritten_hits)
-            LIST_PUSH(arena, hits,
-                      (Hit){entry->id, names_join(arena, entry->ops, " "), entry->unwritten_hits});
+    Entry *entry = name_map_get(&ledger->by_text, text);
+    while (entry && !(entry->likeness.clue.traits.count == traits.count &&
+                      traits_include(traits, entry->likeness.clue.traits) &&
+                      string_equal(entry->likeness.clue.id, clue.id) &&
+                      string_equal(entry->likeness.clue.variant, clue.variant)))
+        entry = entry->next;
+    if (!entry) {
+        entry = add_entry(ledger, clue, sighting);
+        entry->unwritten = true;
+    }
+    pthread_mutex_unlock(&ledger->lock);
+    return &entry->likeness;
+}
+
+bool ledger_flush(Ledger *ledger, const RunRecord *run, Error *error) {
+    Arena *arena = arena_create(UNLIMITED);
+    Clues clues = {0};
+    pthread_mutex_lock(&ledger->lock);
+    FOR_EACH (each, ledger->entries) {
+        Entry *entry = *each;
+        Clue clue = entry->likeness.clue;
+        if (entry->unwritten || entry->unwritten_hits)
+            LIST_PUSH(arena, clues,
+                      (Clue){clue.id, clue.variant, entry->unwritten ? clue.text : NULL,
+                             clue.traits, entry->unwritten_hits});
+        entry->unwritten = false;
         entry->unwritten_hits = 0;
     }
-    bool written = !hits.count || store_count_hits(ledger->store, hits, error);
+    bool written = (!clues.count || store_add_clues(ledger->store, arena, clues, error)) &&
+                   store_update_run(ledger->store, run, error);
     pthread_mutex_unlock(&ledger->lock);
     arena_destroy(arena);
     return written;
@@ -143,8 +163,7 @@ bool ledger_flush(Ledger *ledger, Error *error) {
 
 Tally ledger_tally(Ledger *ledger) {
     pthread_mutex_lock(&ledger->lock);
-    Tally tally = ledger->tally;
-    tally.seen = ledger->seen.count;
+    Tally tally = {ledger->seen.count, ledger->fresh};
     pthread_mutex_unlock(&ledger->lock);
     return tally;
 }

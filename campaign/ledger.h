@@ -1,41 +1,47 @@
 // What the jobs of a run know between them about findings: the store, and a memory of it by which a
 // known finding is recognized without being minimized again. Any thread may call these.
 //
-// A clue is what is cheap to learn of a failure: its backend, symptom, title and culprit, or for a
-// kernel its first wrong node. A failure is taken for a known variant if it has the same clue and
-// holds that variant's operators.
+// A clue's text is what a failure shows at once: its backend, symptom and message, and whether it
+// needs the optimizer. A failure is like a variant if it has that text and the clue's traits.
 #pragma once
 
-#include "triage/store.h"
+#include "triage/archive.h"
 
 typedef struct Ledger Ledger;
 
-// Called under the ledger's lock, once a new finding is safely in the store.
-typedef void Announce(void *context, const char *id, const Sighting *sighting);
+// Called under the ledger's lock, once a new or regressed finding is safely in the store.
+typedef void Announce(void *context, const char *id, State state, const Sighting *sighting);
 
-MUST_CHECK bool ledger_create(Store *store, Announce *announce, void *context, Ledger **ledger,
-                              Error *error);
+// A finding that is fixed is not recognized, so that only a minimized case can bring it back.
+Ledger *ledger_create(Store *store, const Archive *archive, Announce *announce, void *context);
 void ledger_destroy(Ledger *ledger);
 
+// Of a variant. It lasts as long as the ledger, and these fields never change.
 typedef struct {
-    Names ops;         // the telling operators of the variant that it resembles
-    int64_t clue_hits; // of this run, for that variant
-} Resemblance;
+    Clue clue;
+    const char *culprit;
+    const char *symptom;
+    bool lone_node;
+} Likeness;
+typedef LIST(const Likeness *) Likenesses;
 
-// If `count`, a resemblance counts as a hit.
-bool ledger_resembles(Ledger *ledger, const char *clue, Names ops, bool count,
-                      Resemblance *resemblance);
+// Those with the most traits come first.
+Likenesses ledger_likenesses(Ledger *ledger, Arena *arena, const char *text, Names traits);
+// Gives how often this run has now counted it.
+int64_t ledger_count_hit(Ledger *ledger, const Likeness *likeness);
 
-// Whether the store has this variant. If it has, this is counted as a hit.
+// Whether the store has this variant.
 bool ledger_holds(Ledger *ledger, Arena *arena, const Sighting *sighting);
-MUST_CHECK bool ledger_record(Ledger *ledger, Arena *arena, const Sighting *sighting, Error *error);
-
-// Writes the hits that were only counted.
-MUST_CHECK bool ledger_flush(Ledger *ledger, Error *error);
+MUST_CHECK bool ledger_record(Ledger *ledger, Arena *arena, const Sighting *sighting,
+                              const char *build, Error *error);
+// Learns that a failure with this text and these traits turned out to be this stored variant.
+const Likeness *ledger_learn(Ledger *ledger, Arena *arena, const Sighting *sighting,
+                             const char *text, Names traits);
+// Writes the clues and the hits that were only counted, and the run's figures.
+MUST_CHECK bool ledger_flush(Ledger *ledger, const RunRecord *run, Error *error);
 
 typedef struct {
-    size_t seen, fresh, fresh_failures; // findings in this run; the new ones; those that fail it
+    size_t seen, fresh; // findings that this run's own cases met, and the new ones among them
 } Tally;
-
 Tally ledger_tally(Ledger *ledger);
 bool ledger_has_seen(Ledger *ledger, const char *id);

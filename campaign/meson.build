@@ -1,6 +1,9 @@
 campaign_sources = files(
+  'advice.c',
+  'avoidance.c',
   'check_command.c',
   'conform.c',
+  'coverage.c',
   'diagnosis.c',
   'evidence.c',
   'fault.c',
@@ -10,14 +13,20 @@ campaign_sources = files(
   'job.c',
   'kernel_probe.c',
   'ledger.c',
+  'libfuzzer.c',
+  'pins.c',
+  'regress.c',
   'rewrites.c',
   'settings.c',
+  'settings_aim.c',
+  'settings_file.c',
   'shrink.c',
+  'suppression.c',
   'target.c',
+  'traits.c',
   'trial.c',
   'windows.c',
 )
-subdir('nightly')
 
 campaign_needs = [backends, corpus, generator, minimizer, reports]
 campaign = declare_dependency(

@@ -3,26 +3,22 @@
 #include "model/describe.h"
 #include "model/onnx_file.h"
 
-bool optimized_graph(const Trial *trial, Setting setting, const Graph **graph, Error *error) {
+bool optimized_model(const Trial *trial, Setting setting, Bytes *model, Error *error) {
     Request request = {trial->model, setting.level, setting.disabled, .wants_optimized = true};
-    Reply reply;
-    if (!backend_run(setting.target->backend, trial->arena, &request, &reply, error))
-        return false;
-    Model *model = NEW(trial->arena, Model);
-    Error unreadable;
-    *graph =
-        model_parse(trial->arena, reply.optimized, NULL, model, &unreadable) ? &model->graph : NULL;
-    return true;
+    Reply reply = {0};
+    bool ran = backend_run(setting.target->backend, trial->arena, &request, &reply, error);
+    *model = reply.optimized;
+    return ran;
 }
 
-bool graphs_round_culprit(const Fault *fault, const Trial *trial, const Graph **before,
-                          const Graph **after, Error *error) {
+bool models_round_culprit(const Fault *fault, const Trial *trial, Bytes *before, Bytes *after,
+                          Error *error) {
     Setting setting = {fault->setting.target, fault->setting.level, fault->later};
-    if (!optimized_graph(trial, setting, after, error))
+    if (!optimized_model(trial, setting, after, error))
         return false;
     LIST_DETACH(trial->arena, setting.disabled);
     LIST_PUSH(trial->arena, setting.disabled, fault->culprit);
-    return optimized_graph(trial, setting, before, error);
+    return optimized_model(trial, setting, before, error);
 }
 
 static bool same_scalar(const Evaluation *constants, const char *first, const char *second) {

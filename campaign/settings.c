@@ -18,6 +18,7 @@ Settings settings_default(void) {
                       .newest_opset = (uint64_t)NEWEST_OPSET,
                       .open_percent = USUAL_OPEN_PERCENT,
                       .feedback = true,
+                      .regress = REGRESS_FINDINGS,
                       .types = REAL_TYPES};
 }
 
@@ -75,6 +76,27 @@ static bool set_motif_names(Arena *arena, Settings *settings, const char *text, 
     return true;
 }
 
+static bool set_engine(Arena *arena, Settings *settings, const char *text, Error *error) {
+    size_t index = 0;
+    bool known = parse_word(arena, text, "engine", "random libfuzzer", &index, error);
+    settings->libfuzzer = index;
+    return known;
+}
+
+static bool set_regress(Arena *arena, Settings *settings, const char *text, Error *error) {
+    size_t index = 0;
+    bool known = parse_word(arena, text, "scope", "off findings all", &index, error);
+    settings->regress = (RegressScope)index;
+    return known;
+}
+
+static bool set_fail_on(Arena *arena, Settings *settings, const char *text, Error *error) {
+    size_t index = 0;
+    bool known = parse_word(arena, text, "verdict", "bug portability", &index, error);
+    settings->fails_on_portability = index;
+    return known;
+}
+
 typedef enum {
     KEY_COUNT,
     KEY_DURATION,
@@ -113,6 +135,10 @@ static const struct Key {
     {"types", KEY_SPECIAL_LIST, .set = set_types},
     {"opset", KEY_SPECIAL, .set = set_opset},
     {"shard", KEY_SPECIAL, .set = set_shard},
+    {"corpus", KEY_TEXTS, FIELD(corpus)},
+    {"engine", KEY_SPECIAL, .set = set_engine},
+    {"regress", KEY_SPECIAL, .set = set_regress},
+    {"fail-on", KEY_SPECIAL, .set = set_fail_on},
 };
 
 Names settings_keys(Arena *arena) {
@@ -127,6 +153,10 @@ static const struct Key *key_named(const char *name) {
     while (!string_equal(key->name, name))
         key++;
     return key;
+}
+
+bool settings_key_takes_list(const char *name) {
+    return key_named(name)->kind == KEY_TEXTS || key_named(name)->kind == KEY_SPECIAL_LIST;
 }
 
 bool settings_set(Arena *arena, Settings *settings, const char *name, Names values, Error *error) {
@@ -145,116 +175,4 @@ bool settings_set(Arena *arena, Settings *settings, const char *name, Names valu
     case KEY_SPECIAL: return key->set(arena, settings, last, error);
     default: return key->set(arena, settings, names_join(arena, values, ","), error);
     }
-}
-
-static const char *beside(Arena *arena, const Yaml *node, const char *key, const char *value) {
-    bool is_path = string_equal(key, "store") || string_equal(key, "motifs") ||
-                   string_equal(key, "lib") ||
-                   (string_equal(key, "command") && strchr(value, '/')) ||
-                   (string_equal(key, "profile") && !string_equal(value, "default") &&
-                    !string_equal(value, "strict"));
-    return is_path && !g_path_is_absolute(value)
-               ? path_join(arena, path_folder(arena, node->file), value)
-               : value;
-}
-
-// A backend is a spec, or a mapping of `name` and its options.
-static bool read_backend(Arena *arena, const Yaml *node, const char **text, Error *error) {
-    const Yaml *name = node->kind == YAML_MAPPING ? yaml_find(node, "name") : node;
-    if (!name) {
-        error_set(
-            error,
-            "a backend needs a 'name', or is written as one word, such as ort:version=1.25.1");
-        return FAIL_AT(node, error);
-    }
-    if (!yaml_expect_text(name, error))
-        return false;
-    *text = name->text;
-    FOR_EACH (option, node->children) {
-        if (!yaml_expect_text(option, error))
-            return false;
-        if (option != name)
-            *text = arena_format(arena, "%s%c%s=%s", *text, strchr(*text, ':') ? ',' : ':',
-                                 option->key, beside(arena, option, option->key, option->text));
-    }
-    Spec spec;
-    return spec_parse(arena, *text, &spec, error) || FAIL_AT(node, error);
-}
-
-static bool read_backends(Arena *arena, const Yaml *node, Settings *settings, Error *error) {
-    size_t count = node->kind == YAML_LIST ? node->children.count : 1;
-    Names specs = {NEW_ARRAY(arena, const char *, count), count, count};
-    for (size_t i = 0; i < count; i++)
-        if (!read_backend(arena, node->kind == YAML_LIST ? &node->children.items[i] : node,
-                          &specs.items[i], error))
-            return false;
-    return settings_set(arena, settings, "backend", specs, error) || FAIL_AT(node, error);
-}
-
-static bool read_weights(Arena *arena, const Yaml *node, Settings *settings, Error *error) {
-    if (!yaml_expect_keys(arena, node, names_join(arena, schema_operator_names(arena), " "), error))
-        return false;
-    FOR_EACH (entry, node->children) {
-        uint64_t weight = 0;
-        if (!parse_count(entry->text, 0, 10000, &weight, error))
-            return FAIL_AT(entry, error);
-        LIST_PUSH(arena, settings->weights, (OperatorWeight){entry->key, (uint32_t)weight});
-    }
-    return true;
-}
-
-static bool read_key(Arena *arena, const Yaml *node, Settings *settings, Error *error) {
-    if (string_equal(node->key, "backends"))
-        return read_backends(arena, node, settings, error);
-    if (string_equal(node->key, "weights"))
-        return read_weights(arena, node, settings, error);
-    KeyKind kind = key_named(node->key)->kind;
-    Names values;
-    if ((kind != KEY_TEXTS && kind != KEY_SPECIAL_LIST && !yaml_expect_text(node, error)) ||
-        !yaml_texts(arena, node, &values, error))
-        return false;
-    FOR_EACH (value, values)
-        *value = beside(arena, node, node->key, *value);
-    return settings_set(arena, settings, node->key, values, error) || FAIL_AT(node, error);
-}
-
-bool settings_read(Arena *arena, const char *path, Settings *settings, Error *error) {
-    Names keys = settings_keys(arena);
-    keys.items[0] = "backends weights";
-    Yaml root;
-    if (!yaml_read(arena, path, &root, error) ||
-        !yaml_expect_keys(arena, &root, names_join(arena, keys, " "), error))
-        return false;
-    FOR_EACH (node, root.children)
-        if (!read_key(arena, node, settings, error))
-            return false;
-    return true;
-}
-
-static bool aim_at_motifs(Arena *arena, Names wanted, Aim *aim, Error *error) {
-    Names known = {0};
-    for (size_t i = 0; i < aim->motifs.count; i++) {
-        LIST_PUSH(arena, known, aim->motifs.items[i].name);
-        aim->motif_weights[i] = names_contain(wanted, known.items[i]) ? USUAL_WEIGHT : 0;
-    }
-    aim->motifs_first = true;
-    FOR_EACH (name, wanted)
-        if (!names_contain(known, *name))
-            return fail_unknown(error, "motif", *name, known);
-    return true;
-}
-
-bool settings_aim(Arena *arena, const Settings *settings, const Profile *profile, Aim *aim,
-                  Error *error) {
-    if (!aim_create(arena, profile, settings->motif_files, aim, error))
-        return false;
-    aim->nodes = settings->nodes;
-    aim->oldest_opset = (int)settings->oldest_opset;
-    aim->newest_opset = (int)settings->newest_opset;
-    aim->types = settings->types;
-    aim->open_percent = (int)settings->open_percent;
-    FOR_EACH (entry, settings->weights)
-        aim->weights[schema_find(entry->op, NEWEST_OPSET)->op_index] = entry->weight;
-    aim_narrow(aim, settings->ops);
-    return !settings->motif_names.count || aim_at_motifs(arena, settings->motif_names, aim, error);
 }

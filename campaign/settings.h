@@ -1,6 +1,8 @@
 // What a fuzzing campaign is to do. A campaign file and the command line set the same keys.
 #pragma once
 
+#include "campaign/regress.h"
+#include "campaign/suppression.h"
 #include "campaign/target.h"
 #include "generator/generator.h"
 
@@ -14,9 +16,12 @@ typedef struct {
     const char *store;
     uint64_t seed, cases, nodes, jobs, shard, shard_count, oldest_opset, newest_opset, open_percent;
     double seconds; // 0, like 0 cases, sets no limit
-    bool feedback;
+    bool feedback, libfuzzer, fails_on_portability;
+    bool has_file; // only a campaign file may change which findings are suppressed
+    Suppressions suppressions;
+    RegressScope regress;
     TypeSet types;
-    Names ops, motif_files, motif_names;
+    Names ops, motif_files, motif_names, corpus;
     LIST(OperatorWeight) weights;
 } Settings;
 
@@ -25,6 +30,7 @@ Settings settings_default(void);
 
 // The keys, as flags spell them.
 Names settings_keys(Arena *arena);
+bool settings_key_takes_list(const char *key);
 MUST_CHECK bool settings_set(Arena *arena, Settings *settings, const char *key, Names values,
                              Error *error);
 

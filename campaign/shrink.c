@@ -59,6 +59,7 @@ bool shrink(Arena *arena, const Case *test_case, size_t set, const Shrinking *sh
                        (void *)shrinking,
                        shrinking->fault->setting.target->profile,
                        shrinking->deadline,
-                       shrinking->nodes_only};
+                       shrinking->nodes_only || shrinking->cuts_only,
+                       shrinking->cuts_only};
     return minimize(arena, &single, &problem, result, error);
 }

@@ -10,6 +10,7 @@ typedef struct {
     double deadline;
     void (*progress)(void *context, const Case *best, size_t tries); // may be NULL
     void *context;
+    bool cuts_only;
 } Shrinking;
 
 MUST_CHECK bool shrink(Arena *arena, const Case *test_case, size_t set, const Shrinking *shrinking,

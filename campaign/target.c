@@ -1,13 +1,13 @@
 #include "campaign/target.h"
 
-#include "backends/onnxruntime/library.h"
+#include "backends/wheels.h"
 #include "support/text.h"
 
 static Names default_specs(Arena *arena) {
     Names specs = names_split(arena, "cpu", " ");
     const char *path = NULL;
     Error error;
-    if (onnxruntime_find(arena, NULL, &path, &error))
+    if (wheel_find(arena, &ONNXRUNTIME_WHEEL, NULL, &path, &error))
         LIST_PUSH(arena, specs, "ort");
     return specs;
 }
@@ -35,7 +35,9 @@ static bool open_target(Arena *arena, const TargetChoice *choice, Targets target
         return false;
     target->profile = chosen;
     target->capabilities = backend_capabilities(target->backend);
-    if (!level && target->spec.engine != &REFERENCE_ENGINE)
+    if (target->capabilities->one_level)
+        target->levels[0] = LEVEL_ALL;
+    else if (!level && target->spec.engine != &REFERENCE_ENGINE)
         target->levels[target->level_count++] = LEVEL_ALL;
     return true;
 }
@@ -65,4 +67,17 @@ const char *target_label(Arena *arena, const Target *target) {
     return text_printable(
         arena, built_in ? capabilities->name
                         : arena_format(arena, "%s %s", capabilities->name, capabilities->version));
+}
+
+const char *target_build(Arena *arena, const Target *target) {
+    const char *library = options_find(target->spec.options, "lib"),
+               *label = target_label(arena, target);
+    return library ? arena_format(arena, "%s (%s)", label, text_printable(arena, library)) : label;
+}
+
+const char *targets_builds(Arena *arena, Targets targets) {
+    Names builds = {0};
+    FOR_EACH (target, targets)
+        names_add_once(arena, &builds, target_build(arena, target));
+    return names_join(arena, builds, ", ");
 }

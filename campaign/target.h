@@ -27,3 +27,6 @@ void targets_close(Targets *targets);
 
 // "ort 1.25.1"
 const char *target_label(Arena *arena, const Target *target);
+// The label, and the library's path if that is all that tells it from a release.
+const char *target_build(Arena *arena, const Target *target);
+const char *targets_builds(Arena *arena, Targets targets);

@@ -108,7 +108,12 @@ static void judge_repeat(Trial *trial, Outcome *outcome) {
 
 static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *error) {
     const Case *test_case = trial->test_case;
-    Request request = {trial->model, setting.level, setting.disabled, trial->wants_fired};
+    Request request = {trial->model,
+                       setting.level,
+                       setting.disabled,
+                       trial->wants_fired,
+                       .wants_edges = trial->wants_edges,
+                       .hasty = setting.hasty};
     for (size_t set = 0; set <= test_case->sets.count; set++)
         LIST_PUSH(trial->arena, request.runs,
                   test_case->sets.items[set < test_case->sets.count ? set : 0].inputs);
@@ -130,10 +135,13 @@ static bool run_setting(Trial *trial, Setting setting, const Outcome *unoptimize
                         Error *error) {
     if (!run_alone(trial, setting, outcome, error))
         return false;
-    if (outcome->verdict != VERDICT_UNSUPPORTED || setting.level == LEVEL_NONE)
+    if (outcome->verdict != VERDICT_UNSUPPORTED || setting.level == LEVEL_NONE ||
+        setting.target->capabilities->one_level)
         return true;
     Outcome plain;
-    if (!unoptimized && !run_alone(trial, (Setting){setting.target, LEVEL_NONE}, &plain, error))
+    if (!unoptimized &&
+        !run_alone(trial, (Setting){setting.target, LEVEL_NONE, .hasty = setting.hasty}, &plain,
+                   error))
         return false;
     // To decline only what its own optimizer made is no deliberate limit.
     if (run_of(unoptimized ? &unoptimized->reply : &plain.reply, outcome->set).status == STATUS_OK)
@@ -192,14 +200,14 @@ void trial_compare(Trial *trial, Outcome *outcome, const Outcome *other) {
         compare_set(trial, set, outcome, other);
 }
 
-bool trial_run_all(Trial *trial, Targets targets, Outcomes *outcomes, Error *error) {
+bool trial_run_all(Trial *trial, Targets targets, bool hasty, Outcomes *outcomes, Error *error) {
     *outcomes = (Outcomes){0};
     FOR_EACH (target, targets) {
         for (size_t i = 0; i < target->level_count; i++) {
             Outcome outcome;
             const Outcome *unoptimized = i ? &outcomes->items[outcomes->count - 1] : NULL;
-            if (!run_setting(trial, (Setting){target, target->levels[i]}, unoptimized, &outcome,
-                             error))
+            if (!run_setting(trial, (Setting){target, target->levels[i], .hasty = hasty},
+                             unoptimized, &outcome, error))
                 return false;
             FOR_EACH (earlier, *outcomes)
                 trial_compare(trial, &outcome, earlier);

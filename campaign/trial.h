@@ -16,7 +16,7 @@ typedef struct {
     const Case *test_case;
     Bytes model;
     LIST(Judgement) judgements; // made as they are needed
-    bool wants_fired;
+    bool wants_fired, wants_edges;
 
 } Trial;
 
@@ -25,6 +25,7 @@ typedef struct {
     const Target *target;
     Level level;
     Names disabled;
+    bool hasty; // give up early on an answer that is far slower than usual
 } Setting;
 
 typedef struct {
@@ -51,7 +52,8 @@ MUST_CHECK bool trial_run(Trial *trial, Setting setting, Outcome *outcome, Error
 void trial_compare(Trial *trial, Outcome *outcome, const Outcome *other);
 
 // An outcome for each level of each target, in that order, each compared with those before it.
-MUST_CHECK bool trial_run_all(Trial *trial, Targets targets, Outcomes *outcomes, Error *error);
+MUST_CHECK bool trial_run_all(Trial *trial, Targets targets, bool hasty, Outcomes *outcomes,
+                              Error *error);
 
 // The first of the worst, among those of one target or, given NULL, of all.
 const Outcome *outcomes_worst(Outcomes outcomes, const Target *target);

@@ -86,7 +86,7 @@ static bool judge_window(Survey *survey, size_t from, size_t to, bool *checked, 
     Trial trial = trial_begin(scratch, &window);
     LIST_PUSH(scratch, trial.judgements, (Judgement){target->profile, 0, evaluation});
     Outcomes outcomes;
-    if (!trial_run_all(&trial, (Targets){(Target *)target, 1}, &outcomes, error))
+    if (!trial_run_all(&trial, (Targets){(Target *)target, 1}, false, &outcomes, error))
         return false;
     const Outcome *worst = outcomes_worst(outcomes, NULL);
     *checked = worst->verdict == VERDICT_PASS && outputs_tell(evaluation, true);

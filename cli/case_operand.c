@@ -16,28 +16,34 @@ const char *store_path(const Invocation *invocation) {
     return path ? path : "harness.db";
 }
 
+bool finding_read(Invocation *invocation, const char *prefix, const Finding **finding) {
+    Archive archive;
+    return archive_load(store_path(invocation), invocation->arena, WITH_CASES, &archive,
+                        &invocation->error) &&
+           archive_find(&archive, prefix, finding, &invocation->error);
+}
+
 static bool read_finding(Invocation *invocation, const char *prefix, Case *test_case,
                          TargetChoice *choice) {
-    Store *store = NULL;
-    const char *id = NULL;
-    Sighting sighting;
-    bool read = store_open(store_path(invocation), false, &store, &invocation->error) &&
-                store_fetch(store, invocation->arena, prefix, &id, &sighting, &invocation->error) &&
-                case_parse(invocation->arena, sighting.model, test_case, &invocation->error);
-    store_close(store);
-    const char *specs[] = {read ? sighting.evidence.other_spec : NULL,
-                           read ? sighting.evidence.spec : NULL};
-    for (size_t i = 0; i < 2; i++) {
+    const Finding *finding = NULL;
+    if (!finding_read(invocation, prefix, &finding))
+        return false;
+    const Sighting *sighting = finding_smallest(finding);
+    const char *specs[] = {sighting->evidence.other_spec, sighting->evidence.spec};
+    for (size_t i = 0; i < 2 && !flag_value(invocation, "backend"); i++) {
+        Spec spec;
+        if (!specs[i])
+            continue;
+        if (!spec_parse(invocation->arena, specs[i], &spec, &invocation->error))
+            return false;
         // A store may come from a stranger, so it never chooses a program or a library to run.
-        if (specs[i] && (strstr(specs[i], "command=") || strstr(specs[i], "lib=")) &&
-            !flag_value(invocation, "backend"))
+        if (spec_names_code(&spec))
             return FAIL(&invocation->error,
-                        "finding %s names a program or a library; to run it, add -b %s", id,
-                        text_for_shell(invocation->arena, specs[i]));
-        if (specs[i])
-            LIST_PUSH(invocation->arena, choice->specs, specs[i]);
+                        "finding %s names a program or a library; to run it, add -b %s",
+                        finding->id, text_for_shell(invocation->arena, specs[i]));
+        LIST_PUSH(invocation->arena, choice->specs, specs[i]);
     }
-    return read;
+    return case_parse(invocation->arena, sighting->model, test_case, &invocation->error);
 }
 
 static bool is_known_name(const Graph *graph, const char *name, Names *known, Arena *arena) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "triage/archive.h"
 
 #define CASE_FLAGS                                                                      \
     {"input", "NAME=FILE",                                                              \
@@ -21,3 +22,5 @@ typedef struct {
 MUST_CHECK bool operand_read(Invocation *invocation, Operand *operand, TargetChoice *choice);
 
 const char *store_path(const Invocation *invocation);
+// The finding whose id starts with `prefix`, with its cases.
+MUST_CHECK bool finding_read(Invocation *invocation, const char *prefix, const Finding **finding);

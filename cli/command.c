@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "support/checked.h"
 #include "support/text.h"
 
 #include <glib.h>
@@ -69,6 +70,10 @@ bool invocation_parse(Invocation *invocation, Names words) {
     }
     const Command *command = invocation->command;
     size_t wanted = names_split(invocation->arena, command->operands, " ").count;
+    // The last operand may be marked as one of many, or as optional.
+    if (g_str_has_suffix(command->operands, "..."))
+        wanted = GREATER(wanted, invocation->operands.count);
+    wanted -= g_str_has_suffix(command->operands, "]") && invocation->operands.count < wanted;
     if (invocation->operands.count > wanted)
         return FAIL(&invocation->error, "unexpected argument '%s'; see 'harness %s --help'",
                     invocation->operands.items[wanted], command->name);

@@ -43,6 +43,8 @@ struct Command {
         "memory", "SIZE", "how much memory a backend may hold, such as 2G"                  \
     }
 
+#define FAIL_ON_FLAG \
+    { "fail-on", "VERDICT", "bug, or portability to fail on those too (default: bug)" }
 #define STORE_FLAG \
     { "store", "FILE", "the database of findings (default: harness.db)" }
 

@@ -1,4 +1,6 @@
 #include "campaign/conform.h"
+#include "campaign/pins.h"
+#include "triage/store.h"
 
 #include "cli/command.h"
 #include "cli/terminal.h"
@@ -41,24 +43,13 @@ static bool select_cases(Invocation *invocation, const char *root, Names *select
                 filter ? " whose name matches the filter" : " below it");
 }
 
-static bool read_with_inputs(Arena *arena, const char *folder, Case *test_case, Error *error) {
-    if (!case_read(arena, folder, test_case, error))
-        return false;
-    if (test_case->sets.count)
-        return true;
-    LIST_PUSH(arena, test_case->sets, (DataSet){0});
-    return generate_inputs(arena, &test_case->model.graph, (ShapeChoices){0}, 0,
-                           &test_case->sets.items->inputs, error) ||
-           FAIL_IN(error, "%s", folder);
-}
-
 // A case that cannot be read fails, so that one bad folder does not end a long run.
 static bool run_case(Invocation *invocation, Arena *scratch, const char *folder,
                      const Target *target, CaseResult *result) {
     Case test_case;
     Outcome outcome;
     Error unreadable;
-    if (!read_with_inputs(scratch, folder, &test_case, &unreadable)) {
+    if (!case_read_with_inputs(scratch, folder, &test_case, &unreadable)) {
         result->kind = RESULT_FAILED;
         result->message =
             arena_string(invocation->arena, text_printable(scratch, unreadable.message));
@@ -76,6 +67,14 @@ static bool run_case(Invocation *invocation, Arena *scratch, const char *folder,
     if (result->kind != RESULT_PASSED)
         result->message =
             arena_string(invocation->arena, outcome_summary(scratch, &test_case, &outcome));
+    const char *complaint = NULL;
+    if (result->kind == RESULT_PASSED &&
+        !pins_check(scratch, folder, &test_case, target, &complaint, &invocation->error))
+        return false;
+    if (complaint) {
+        result->kind = RESULT_FAILED;
+        result->message = arena_string(invocation->arena, text_printable(scratch, complaint));
+    }
     return true;
 }
 
@@ -136,7 +135,20 @@ static void print_matrix(Invocation *invocation, Matrix matrix) {
     table_print(&table, invocation->text);
 }
 
-static ExitStatus report(Invocation *invocation, CaseResults results) {
+static bool keep_matrix(Invocation *invocation, const char *builds, Matrix matrix, size_t cases) {
+    const char *path = flag_value(invocation, "store");
+    Store *store = NULL;
+    RunRecord run = {"conform", builds, .cases = cases,
+                     .details = json_finish(invocation->arena,
+                                            json_pack("{so}", "matrix", matrix_json(matrix)))};
+    bool kept = !path || (store_open(path, true, &store, &invocation->error) &&
+                          store_begin_run(store, &run, &invocation->error) &&
+                          store_update_run(store, &run, &invocation->error));
+    store_close(store);
+    return kept;
+}
+
+static ExitStatus report(Invocation *invocation, const char *builds, CaseResults results) {
     Arena *arena = invocation->arena;
     size_t counts[RESULT_COUNT] = {0};
     FOR_EACH (result, results)
@@ -157,6 +169,8 @@ static ExitStatus report(Invocation *invocation, CaseResults results) {
     if (junit &&
         !file_write(junit, bytes_of_string(results_junit(arena, results)), &invocation->error))
         return EXIT_TROUBLE;
+    if (!keep_matrix(invocation, builds, matrix, results.count))
+        return EXIT_TROUBLE;
     if (counts[RESULT_UNSUPPORTED] < results.count)
         return counts[RESULT_FAILED] ? EXIT_FOUND : EXIT_CLEAN;
     error_set(&invocation->error, "nothing was tested, since every case is unsupported");
@@ -173,8 +187,9 @@ static ExitStatus run_conform(Invocation *invocation) {
         !targets_open(invocation->arena, &choice, &targets, &invocation->error))
         return EXIT_TROUBLE;
     bool ran = run_cases(invocation, folders, targets, &results);
+    const char *builds = targets_builds(invocation->arena, targets);
     targets_close(&targets);
-    return ran ? report(invocation, results) : EXIT_TROUBLE;
+    return ran ? report(invocation, builds, results) : EXIT_TROUBLE;
 }
 
 static const Flag FLAGS[] = {
@@ -183,6 +198,7 @@ static const Flag FLAGS[] = {
     {"allowed-sets", NULL, "judge by the oracle's allowed sets, and not by the stored outputs"},
     {"matrix", NULL, "print the results by operator, element type and opset"},
     {"junit", "FILE", "also write the results as JUnit XML"},
+    {"store", "FILE", "also keep the matrix in this store, for the dashboard"},
     {"verbose", NULL, "also list the cases that are unsupported"},
     {0},
 };

@@ -1,8 +1,10 @@
 #include "cli/explain.h"
 
+#include "campaign/advice.h"
 #include "campaign/evidence.h"
 #include "cli/terminal.h"
 #include "model/describe.h"
+#include "model/onnx_file.h"
 #include "support/text.h"
 
 enum { GRAPH_LINES = 16, LINE_WIDTH = 140, LOG_LINES = 12 };
@@ -30,16 +32,10 @@ static void print_elements(Arena *arena, FILE *stream, const Diagnosis *diagnosi
     Table table = {arena};
     TABLE_ROW(&table, "element",
               outcome->other.target ? target_label(arena, diagnosis->target) : "actual", other);
-    for (size_t i = 0; i < LESSER(mismatch->wrong_count, SHOWN_ELEMENTS); i++) {
-        size_t index = mismatch->wrong[i];
-        TABLE_ROW(
-            &table,
-            arena_format(arena, "%s%s", name, describe_position(arena, &actual->shape, index)),
-            describe_element(arena, actual, index),
-            mismatch->expected
-                ? describe_element(arena, mismatch->expected->tensor, index)
-                : describe_cell(arena, actual->type, allowed_get(mismatch->allowed, index)));
-    }
+    Names cells = describe_wrong_elements(arena, diagnosis->trial->test_case, outcome);
+    for (size_t i = 0; i < cells.count; i += 3)
+        table_add(&table, cells.items + i, 3);
+
     table_print(&table, stream);
 }
 
@@ -54,6 +50,8 @@ static const char *describe_culprit(Arena *arena, const Fault *fault) {
     const char *level = level_name(fault->setting.level);
     if (fault->setting.level == LEVEL_NONE)
         return "none: it fails with the optimizer off";
+    if (!fault->culprit && fault->setting.target->capabilities->one_level)
+        return "no pass that can be switched off";
     if (!fault->culprit)
         return arena_format(arena, "no pass that can be switched off; it fails from opt=%s", level);
     const char *within = string_equal(fault->culprit, fault->culprit_pass)
@@ -93,8 +91,12 @@ void print_diagnosis(Arena *arena, FILE *stream, const Diagnosis *diagnosis) {
         fprintf(stream, "  trade    %s\n", text_printable(arena, diagnosis->fault.trade));
     if (outcome->rule)
         fprintf(stream, "  rule     %s\n", describe_rule(arena, outcome->rule));
-    if (diagnosis->before)
-        fprintf(stream, "  before   %s\n", describe_operators(arena, diagnosis->before));
-    if (diagnosis->after)
-        fprintf(stream, "  after    %s\n", describe_operators(arena, diagnosis->after));
+    if (portability_advice(outcome))
+        fprintf(stream, "  advice   %s\n", portability_advice(outcome));
+    const Graph *before = model_peek(arena, diagnosis->before),
+                *after = model_peek(arena, diagnosis->after);
+    if (before)
+        fprintf(stream, "  before   %s\n", describe_operators(arena, before));
+    if (after)
+        fprintf(stream, "  after    %s\n", describe_operators(arena, after));
 }

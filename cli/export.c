@@ -29,16 +29,23 @@ static void add_expectations(Arena *arena, const Profile *profile, Case *test_ca
     report->nan_allowed = cell.nan;
 }
 
+bool report_of_sighting(Arena *arena, const Sighting *sighting, const Profile *profile,
+                        BugReport *report, Error *error) {
+    Case *test_case = NEW(arena, Case);
+    if (!case_parse(arena, sighting->model, test_case, error))
+        return false;
+    if (!test_case->sets.count)
+        return FAIL(error, "the stored case has no inputs");
+    *report = (BugReport){sighting, test_case};
+    add_expectations(arena, profile, test_case, report);
+    return true;
+}
+
 bool export_sighting(Arena *arena, const Sighting *sighting, const Profile *profile,
                      const char *folder, Error *error) {
-    Case test_case;
-    if (!case_parse(arena, sighting->model, &test_case, error))
-        return false;
-    if (!test_case.sets.count)
-        return FAIL(error, "the stored case has no inputs");
-    BugReport report = {sighting, &test_case};
-    add_expectations(arena, profile, &test_case, &report);
-    return case_write(arena, folder, &test_case, error) &&
+    BugReport report;
+    return report_of_sighting(arena, sighting, profile, &report, error) &&
+           case_write(arena, folder, report.test_case, error) &&
            file_write(path_join(arena, folder, "repro.py"),
                       bytes_of_string(bug_report_script(arena, &report)), error) &&
            file_write(path_join(arena, folder, "report.md"),
@@ -48,22 +55,21 @@ bool export_sighting(Arena *arena, const Sighting *sighting, const Profile *prof
 static ExitStatus run_export(Invocation *invocation) {
     Arena *arena = invocation->arena;
     Error *error = &invocation->error;
-    const char *folder = NULL, *id = NULL, *profile_name = flag_value(invocation, "profile");
+    const char *folder = NULL, *profile_name = flag_value(invocation, "profile");
     const Profile *profile = NULL;
-    Store *store = NULL;
-    Sighting sighting;
-    bool fetched = flag_required(invocation, "out", &folder) &&
-                   store_open(store_path(invocation), false, &store, error) &&
-                   store_fetch(store, arena, invocation->operands.items[0], &id, &sighting, error);
-    store_close(store);
-    if (fetched && !profile_name)
-        profile_name = sighting.evidence.profile ? sighting.evidence.profile : "default";
-    if (!fetched || !profile_load(arena, profile_name, &profile, error) ||
-        !export_sighting(arena, &sighting, profile, folder, error))
+    const Finding *finding = NULL;
+    if (!flag_required(invocation, "out", &folder) ||
+        !finding_read(invocation, invocation->operands.items[0], &finding))
+        return EXIT_TROUBLE;
+    const Sighting *sighting = finding_smallest(finding);
+    if (!profile_name)
+        profile_name = sighting->evidence.profile ? sighting->evidence.profile : "default";
+    if (!profile_load(arena, profile_name, &profile, error) ||
+        !export_sighting(arena, sighting, profile, folder, error))
         return EXIT_TROUBLE;
     fprintf(invocation->text, "Wrote model.onnx, test_data_set_0, repro.py and report.md to %s\n",
             text_printable(arena, folder));
-    answer_set(invocation, "id", json_text(id));
+    answer_set(invocation, "id", json_text(finding->id));
     answer_set(invocation, "path", json_text(folder));
     return EXIT_CLEAN;
 }

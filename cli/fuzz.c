@@ -33,11 +33,11 @@ static void show_progress(void *context, const Statistics *statistics) {
                   statistics->findings.fresh);
 }
 
-static void show_finding(void *context, const char *id, const Sighting *sighting) {
+static void show_finding(void *context, const char *id, State state, const Sighting *sighting) {
     Display *display = context;
     Arena *arena = display->arena;
     progress_clear(&display->progress);
-    fprintf(stderr, "new %s %s: %s %s in %s%s%s\n", sighting->verdict, id,
+    fprintf(stderr, "%s %s %s: %s %s in %s%s%s\n", STATE_NAMES[state], sighting->verdict, id,
             text_printable(arena, sighting->backend), sighting->symptom,
             describe_ops(arena, sighting->ops), sighting->culprit ? ", by " : "",
             sighting->culprit ? text_printable(arena, sighting->culprit) : "");
@@ -67,7 +67,7 @@ static void report_statistics(Invocation *invocation, const Settings *settings,
             100 * statistics->backend_cpu_seconds / statistics->cpu_seconds);
     fprintf(invocation->text, "%.1f%% of output elements were tight (%s)\n%s, %zu new\n\n",
             100 * statistics_tight_share(statistics), names_join(arena, shares, ", "),
-            text_counted(arena, result->findings.count, "finding"), statistics->findings.fresh);
+            text_counted(arena, statistics->findings.seen, "finding"), statistics->findings.fresh);
     json_object_update_new(
         invocation->answer,
         json_pack("{so sI sI sf sf sf sf so so sI sI}", "seed",
@@ -76,8 +76,8 @@ static void report_statistics(Invocation *invocation, const Settings *settings,
                   "seconds", statistics->seconds, "cpu_seconds", statistics->cpu_seconds,
                   "backend_cpu_seconds", statistics->backend_cpu_seconds, "tight_share",
                   statistics_tight_share(statistics), "tight_share_by_type", by_type, "fired",
-                  json_texts(result->fired), "findings", (json_int_t)result->findings.count, "new",
-                  (json_int_t)statistics->findings.fresh));
+                  json_texts(result->fired), "findings", (json_int_t)statistics->findings.seen,
+                  "new", (json_int_t)statistics->findings.fresh));
 }
 
 static ExitStatus run_fuzz(Invocation *invocation) {
@@ -96,6 +96,7 @@ static ExitStatus run_fuzz(Invocation *invocation) {
     if (!done)
         return EXIT_TROUBLE;
     report_statistics(invocation, &settings, &result);
+    answer_changes(invocation, result.findings);
     if (result.statistics.cases == result.statistics.unsupported) {
         error_set(&invocation->error, "nothing was tested: %s",
                   result.statistics.cases ? "the backends support none of the cases"
@@ -104,7 +105,7 @@ static ExitStatus run_fuzz(Invocation *invocation) {
     }
     if (result.findings.count)
         print_findings(invocation, result.findings, settings.store);
-    return result.statistics.findings.fresh_failures ? EXIT_FOUND : EXIT_CLEAN;
+    return result.failed ? EXIT_FOUND : EXIT_CLEAN;
 }
 
 static const Flag FLAGS[] = {
@@ -113,6 +114,9 @@ static const Flag FLAGS[] = {
     {"cases", "N", "how many cases to run"},
     {"jobs", "J", "how many to run at once (default: 1)", 'j'},
     {"feedback", "on|off", "favour what is rare and avoid what is known (default: on)"},
+    {"engine", "NAME", "where choices come from: random, or libfuzzer (default: random)"},
+    {"regress", "SCOPE", "first replay: off, findings, or all with the corpus (default: findings)"},
+    FAIL_ON_FLAG,
     STORE_FLAG,
     AIM_FLAGS,
     {0},
@@ -124,7 +128,7 @@ const Command FUZZ_COMMAND = {
     "Generate models, and store each new bug that they show",
     "Each failure is minimized and blamed before it is stored. Ctrl-C keeps all that was found. "
     "The\n"
-    "exit status is 1 if a bug or a divergence is new to the store.",
+    "exit status is 1 if a bug or a divergence is new to the store, or regressed.",
     "harness fuzz -b ort:version=1.25.1 --time 10m --jobs 4",
     FLAGS,
     run_fuzz,

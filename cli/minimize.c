@@ -32,7 +32,7 @@ static bool minimize_fault(Invocation *invocation, const Diagnosis *diagnosis, d
     if (!shrunk)
         return false;
     Trial trial = trial_begin(arena, small);
-    Sighting sighting = sighting_of(arena, &diagnosis->fault, small);
+    Sighting sighting = sighting_of(&diagnosis->fault, &trial);
     if (!sighting_add_evidence(&sighting, &diagnosis->fault, &trial, diagnosis->rate, error) &&
         !interrupted())
         return false;

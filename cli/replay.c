@@ -1,9 +1,11 @@
 #include "campaign/evidence.h"
 #include "campaign/rewrites.h"
+#include "cli/aiming.h"
 #include "cli/case_operand.h"
 #include "cli/explain.h"
 #include "cli/terminal.h"
 #include "model/describe.h"
+#include "model/onnx_file.h"
 #include "support/text.h"
 
 enum { NOTE_WIDTH = 90 };
@@ -72,9 +74,10 @@ static bool report_optimized(Invocation *invocation, const Trial *trial, const T
                              json_t *result) {
     Arena *arena = invocation->arena;
     Level level = target->levels[target->level_count - 1];
-    const Graph *graph = NULL;
-    if (!optimized_graph(trial, (Setting){target, level}, &graph, &invocation->error))
+    Bytes model;
+    if (!optimized_model(trial, (Setting){target, level}, &model, &invocation->error))
         return false;
+    const Graph *graph = model_peek(arena, model);
     fprintf(invocation->text, "\n%s at opt=%s %s\n", target_label(arena, target), level_name(level),
             graph ? "runs:\n" : "gives no optimized graph");
     if (graph)
@@ -88,7 +91,8 @@ static bool report_optimized(Invocation *invocation, const Trial *trial, const T
     return true;
 }
 
-static ExitStatus report(Invocation *invocation, const Operand *operand, Examination *examination) {
+static ExitStatus report(Invocation *invocation, const Operand *operand, Examination *examination,
+                         Verdict failing) {
     Arena *arena = invocation->arena;
     const Case *test_case = &operand->test_case;
     const Graph *graph = &test_case->model.graph;
@@ -120,29 +124,31 @@ static ExitStatus report(Invocation *invocation, const Operand *operand, Examina
     }
     json_object_update_new(invocation->answer, verdict_json(examination->worst));
     answer_set(invocation, "generated_inputs", json_boolean(operand->generated));
-    return verdict_fails(examination->worst->outcome.verdict) ? EXIT_FOUND : EXIT_CLEAN;
+    return examination->worst->outcome.verdict >= failing ? EXIT_FOUND : EXIT_CLEAN;
 }
 
 static ExitStatus run_replay(Invocation *invocation) {
     Operand operand;
     TargetChoice choice;
     Targets targets;
-    if (!operand_read(invocation, &operand, &choice) ||
+    Settings settings;
+    if (!invocation_settings(invocation, &settings) ||
+        !operand_read(invocation, &operand, &choice) ||
         !targets_open(invocation->arena, &choice, &targets, &invocation->error))
         return EXIT_TROUBLE;
     Examination examination;
     ExitStatus status = EXIT_TROUBLE;
     if (examine_case(invocation->arena, &operand.test_case, targets, &examination,
                      &invocation->error))
-        status = report(invocation, &operand, &examination);
+        status = report(invocation, &operand, &examination,
+                        settings.fails_on_portability ? VERDICT_PORTABILITY : VERDICT_DIVERGENCE);
     targets_close(&targets);
     return status;
 }
 
 static const Flag FLAGS[] = {
-    BACKEND_FLAGS,
-    CASE_FLAGS,
-    {"optimized", NULL, "also print the graph that each backend's optimizer makes"},
+    BACKEND_FLAGS, CASE_FLAGS,
+    FAIL_ON_FLAG,  {"optimized", NULL, "also print the graph that each backend's optimizer makes"},
     {0},
 };
 

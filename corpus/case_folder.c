@@ -5,6 +5,8 @@
 
 #include <glib.h>
 
+// The bound on depth ends a loop of links.
+enum { MOST_DEPTH = 16 };
 static const char MODEL_FILE[] = "model.onnx", SET_PREFIX[] = "test_data_set_";
 
 static const char *value_path(Arena *arena, const char *folder, const char *role, size_t index) {
@@ -140,9 +142,8 @@ static bool find_below(Arena *arena, const char *root, int depth, Names *folders
     Names entries;
     if (!folder_list(arena, root, &entries, error))
         return false;
-    // The bound on depth ends a loop of links.
     FOR_EACH (entry, entries)
-        if (depth < 16 && path_is_folder(*entry) &&
+        if (depth < MOST_DEPTH && path_is_folder(*entry) &&
             !find_below(arena, *entry, depth + 1, folders, error))
             return false;
     return true;
@@ -151,4 +152,21 @@ static bool find_below(Arena *arena, const char *root, int depth, Names *folders
 bool case_find_all(Arena *arena, const char *root, Names *folders, Error *error) {
     *folders = (Names){0};
     return find_below(arena, root, 0, folders, error);
+}
+
+static bool find_models(Arena *arena, const char *path, int depth, Names *files, Error *error) {
+    Names entries = {0};
+    if (!path_is_folder(path) && (!depth || g_str_has_suffix(path, ".onnx")))
+        LIST_PUSH(arena, *files, path);
+    else if (path_is_folder(path) && depth < MOST_DEPTH &&
+             !folder_list(arena, path, &entries, error))
+        return false;
+    FOR_EACH (entry, entries)
+        if (!find_models(arena, *entry, depth + 1, files, error))
+            return false;
+    return true;
+}
+
+bool model_find_all(Arena *arena, const char *root, Names *files, Error *error) {
+    return find_models(arena, root, 0, files, error);
 }

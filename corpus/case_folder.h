@@ -13,3 +13,5 @@ MUST_CHECK bool case_write(Arena *arena, const char *folder, const Case *test_ca
 
 // Every folder at or below `root` that holds a model.onnx, sorted.
 MUST_CHECK bool case_find_all(Arena *arena, const char *root, Names *folders, Error *error);
+// Adds every .onnx file at or below `root`.
+MUST_CHECK bool model_find_all(Arena *arena, const char *root, Names *files, Error *error);

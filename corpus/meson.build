@@ -1,4 +1,16 @@
+shipped_cases = custom_target(
+  input: 'embed_cases.py',
+  output: 'shipped_cases.c',
+  depfile: 'shipped_cases.d',
+  command: [python, '@INPUT@', '@OUTPUT@', '@DEPFILE@', meson.current_source_dir() / 'cases'],
+)
+
 corpus = declare_dependency(
-  link_with: static_library('corpus', files('case_folder.c', 'numpy_file.c'), dependencies: model),
+  link_with: static_library(
+    'corpus',
+    files('case_folder.c', 'numpy_file.c'),
+    shipped_cases,
+    dependencies: model,
+  ),
   dependencies: model,
 )

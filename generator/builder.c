@@ -185,7 +185,9 @@ Slot *builder_add_node(Builder *builder, Node node, Slot *const *operands, size_
     }
     if (first == builder->slots.count ||
         (aim->lacks_kernel &&
-         aim->lacks_kernel(aim->context, &node, &evaluation->scope, builder->opset)))
+         aim->lacks_kernel(aim->context, &node, &evaluation->scope, builder->opset)) ||
+        (aim->avoids &&
+         aim->avoids(aim->avoids_context, builder->arena, &node, &evaluation->scope)))
         builder_give_up(builder);
     evaluation->random |= was_random;
     LIST_PUSH(builder->arena, builder->nodes, node);

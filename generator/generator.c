@@ -1,5 +1,6 @@
 // A whole case: its features, its mix of motifs and random nodes, and its inputs and outputs.
 #include "generator/motif_build.h"
+#include "generator/outlining.h"
 #include "generator/step.h"
 #include "model/editing.h"
 
@@ -205,10 +206,17 @@ static void assemble(Builder *builder, Generated *generated) {
         LIST_PUSH(arena, generated->motifs, *motif);
     if (model->graph.inputs.count && choose_percent(builder->choices, 25))
         add_second_set(builder, generated);
+    generated->nodes = model->graph.nodes;
+    if (model->ir_version >= 8 && choose_percent(builder->choices, 4))
+        outline_function(arena, builder->choices, model);
 }
 
 bool generate(Arena *arena, const Aim *aim, Choices *choices, Generated *generated) {
+    Aim unsteered = *aim;
+    unsteered.avoids = NULL;
     for (int start = 0; start < FRESH_STARTS; start++) {
+        // All that a narrow aim allows may be known to fail.
+        aim = start < FRESH_STARTS / 2 ? aim : &unsteered;
         Builder builder = {arena, choices, aim, choose_opset(choices, aim)};
         builder.features = choose_features(choices, aim);
         builder.evaluation = evaluation_create(arena, aim->profile, NULL);

@@ -11,6 +11,9 @@ enum { USUAL_WEIGHT = 100, USUAL_NODES = 10, USUAL_OPEN_PERCENT = 4 };
 // Whether the backend under test is known to have no kernel for this node, with these values.
 typedef bool LacksKernel(void *context, const Node *node, const Scope *values, int opset);
 
+// Whether to back out of a valid node.
+typedef bool Avoids(void *context, Arena *arena, const Node *node, const Scope *values);
+
 // What to generate.
 typedef struct {
     const Profile *profile;
@@ -24,6 +27,8 @@ typedef struct {
     bool motifs_first;         // nearly every case has one
     LacksKernel *lacks_kernel; // may be NULL
     void *context;
+    Avoids *avoids; // may be NULL
+    void *avoids_context;
 } Aim;
 
 // Everything that the generator can make, with the built-in motifs and those in `motif_files`.
@@ -37,6 +42,7 @@ typedef struct {
     Case test_case;
     LIST(const Evaluation *) evaluations; // one for each data set
     LIST(size_t) motifs;                  // those that went in, by their place in the aim
+    Nodes nodes; // those of the main graph, before any moved into a function
 } Generated;
 
 // False if the aim leaves no node that can be made.

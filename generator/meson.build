@@ -8,6 +8,8 @@ generator_sources = files(
   'motif_build.c',
   'motif_parse.c',
   'operands.c',
+  'outlining.c',
+  'pieces.c',
   'step.c',
   'values.c',
 )

@@ -151,7 +151,10 @@ static void run_tiers(Reducer *reducer) {
     static Reduction *const DETAILS[] = {shrink_dims, default_attributes, lower_ranks,
                                          plain_types, round_values,       NULL};
     static Reduction *const LAST[] = {short_names, NULL};
-    bool nodes_only = reducer->problem->nodes_only, further = true;
+    static Reduction *const CUTS[] = {drop_outputs, cut_nodes, inline_subgraphs, NULL};
+    while (reducer->problem->cuts_only && run_tier(reducer, CUTS)) {
+    }
+    bool nodes_only = reducer->problem->nodes_only, further = !reducer->problem->cuts_only;
     for (int round = 0; further && round < MOST_ROUNDS; round++) {
         while (run_tier(reducer, NODES)) {
         }

@@ -266,3 +266,9 @@ bool model_read(Arena *arena, const char *path, Model *model, Error *error) {
     arena_destroy(scratch);
     return read;
 }
+
+const Graph *model_peek(Arena *arena, Bytes bytes) {
+    Model *model = NEW(arena, Model);
+    Error unreadable;
+    return model_parse(arena, bytes, NULL, model, &unreadable) ? &model->graph : NULL;
+}

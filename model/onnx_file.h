@@ -12,6 +12,8 @@ enum { MAX_MESSAGE_DEPTH = 100, MAX_NODES = 1000000 };
 // is read from `folder`, or refused if that is NULL.
 MUST_CHECK bool model_parse(Arena *arena, Bytes bytes, const char *folder, Model *model, Error *);
 MUST_CHECK bool model_read(Arena *arena, const char *path, Model *model, Error *error);
+// The main graph of a model that is only to be shown, or NULL if it cannot be read.
+const Graph *model_peek(Arena *arena, Bytes bytes);
 Bytes model_serialize(Arena *arena, const Model *model);
 
 // A TensorProto, SequenceProto or OptionalProto, as `kind` says. `name` may be NULL.

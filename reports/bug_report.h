@@ -1,6 +1,7 @@
 // A finding as a maintainer wants it. Text from a model or a runtime stays text in both files.
 #pragma once
 
+#include "model/case.h"
 #include "triage/finding.h"
 
 typedef struct {

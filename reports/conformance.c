@@ -1,4 +1,5 @@
 #include "reports/conformance.h"
+#include "reports/markup.h"
 
 #include "support/files.h"
 #include "support/text.h"
@@ -84,28 +85,13 @@ json_t *results_json(CaseResults results) {
     return list;
 }
 
-static const char *escaped(Arena *arena, const char *text) {
-    return arena_adopt(arena, g_markup_escape_text(text_printable(arena, text ? text : ""), -1));
-}
-
 const char *results_junit(Arena *arena, CaseResults results) {
-    Buffer cases = {.arena = arena};
-    size_t counts[RESULT_COUNT] = {0};
-    FOR_EACH (result, results) {
-        counts[result->kind]++;
-        buffer_format(&cases, "  <testcase classname=\"%s.%s\" name=\"%s\" time=\"%.3f\">",
-                      escaped(arena, result->backend),
-                      escaped(arena, result->op ? result->op : "several"),
-                      escaped(arena, result->name), result->seconds);
-        if (result->kind != RESULT_PASSED)
-            buffer_format(&cases, "<%s message=\"%s\"/>",
-                          result->kind == RESULT_FAILED ? "failure" : "skipped",
-                          escaped(arena, result->message));
-        buffer_format(&cases, "</testcase>\n");
-    }
-    return arena_format(
-        arena,
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"harness conform\" "
-        "tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n%s</testsuite>\n",
-        results.count, counts[RESULT_FAILED], counts[RESULT_UNSUPPORTED], buffer_text(&cases));
+    static const JunitKind KINDS[RESULT_COUNT] = {JUNIT_PASSED, JUNIT_FAILED, JUNIT_SKIPPED};
+    Junit junit = {{arena}};
+    FOR_EACH (result, results)
+        junit_add(
+            &junit,
+            arena_format(arena, "%s.%s", result->backend, result->op ? result->op : "several"),
+            result->name, result->seconds, KINDS[result->kind], result->message);
+    return junit_finish(&junit, "harness conform");
 }

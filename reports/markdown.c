@@ -1,6 +1,8 @@
 // report.md
 #include "model/describe.h"
+#include "model/onnx_file.h"
 #include "reports/bug_report.h"
+#include "reports/markup.h"
 #include "support/checked.h"
 #include "support/text.h"
 
@@ -8,22 +10,8 @@
 
 enum { GRAPH_LINES = 40 };
 
-// Longer than any run of backticks in the text, so that the text cannot end it.
-static const char *fence_for(Arena *arena, const char *text, size_t least) {
-    size_t length = least;
-    for (const char *at = strchr(text, '`'); at; at = strchr(at + strspn(at, "`"), '`'))
-        length = GREATER(length, strspn(at, "`") + 1);
-    return memset(arena_allocate(arena, length + 1, 1), '`', length);
-}
-
-static const char *code(Arena *arena, const char *text) {
-    text = text_printable(arena, text ? text : "unknown");
-    const char *fence = fence_for(arena, text, 1), *gap = fence[1] ? " " : "";
-    return arena_format(arena, "%s%s%s%s%s", fence, gap, text, gap, fence);
-}
-
 static void write_block(Buffer *page, const char *language, const char *text) {
-    const char *fence = fence_for(page->arena, text, 3);
+    const char *fence = markdown_fence(page->arena, text, 3);
     buffer_format(page, "%s%s\n%s%s%s\n\n", fence, language, text,
                   *text && text[strlen(text) - 1] == '\n' ? "" : "\n", fence);
 }
@@ -55,44 +43,51 @@ static void write_description(Buffer *page, const BugReport *report) {
     if (sighting->culprit)
         buffer_format(page,
                       "- Culprit: %s. With it and the later passes disabled, the fault is gone.\n",
-                      code(arena, sighting->culprit));
+                      markdown_code(arena, sighting->culprit));
     if (sighting->culprit && sighting->title && string_equal(sighting->symptom, "wrong-value"))
-        buffer_format(page, "- This is %s.\n", code(arena, sighting->title));
+        buffer_format(page, "- This is %s.\n", markdown_code(arena, sighting->title));
     if (evidence->node)
-        buffer_format(page, "- It first shows at %s.\n", code(arena, evidence->node));
+        buffer_format(page, "- It first shows at %s.\n", markdown_code(arena, evidence->node));
     if (evidence->other_spec)
-        buffer_format(page, "- It was compared with %s.\n", code(arena, evidence->other_spec));
+        buffer_format(page, "- It was compared with %s.\n",
+                      markdown_code(arena, evidence->other_spec));
+    if (evidence->advice)
+        buffer_format(page, "- To make the model portable: %s.\n",
+                      markdown_code(arena, evidence->advice));
     if (evidence->rate < 1)
         buffer_format(page, "- It is flaky, and showed in %.0f%% of further runs.\n",
                       100 * evidence->rate);
     buffer_format(
         page, "- Rule of the specification: %s.\n\n",
-        code(arena, evidence->rule
-                        ? evidence->rule
-                        : "a valid model must load and run, with the same result each time"));
+        markdown_code(arena,
+                      evidence->rule
+                          ? evidence->rule
+                          : "a valid model must load and run, with the same result each time"));
 }
 
 const char *bug_report_markdown(Arena *arena, const BugReport *report) {
     const Sighting *sighting = report->sighting;
     const Evidence *evidence = &sighting->evidence;
     Buffer page = {.arena = arena};
-    buffer_format(&page, "# %s in %s%s%s\n\n", code(arena, sighting->symptom),
-                  code(arena, names_join(arena, sighting->ops, ", ")),
+    buffer_format(&page, "# %s in %s%s%s\n\n", markdown_code(arena, sighting->symptom),
+                  markdown_code(arena, names_join(arena, sighting->ops, ", ")),
                   sighting->culprit ? ", caused by " : "",
-                  sighting->culprit ? code(arena, sighting->culprit) : "");
+                  sighting->culprit ? markdown_code(arena, sighting->culprit) : "");
     write_description(&page, report);
-    if (evidence->before && evidence->after) {
+    const Graph *before = model_peek(arena, evidence->before),
+                *after = model_peek(arena, evidence->after);
+    if (before && after) {
         buffer_format(&page, "The graph before the culprit, and after it:\n\n");
-        write_lines(&page, names_split(arena, evidence->before, "\n"));
-        write_lines(&page, names_split(arena, evidence->after, "\n"));
+        write_lines(&page, describe_graph(arena, before, (Feeds){0}, GRAPH_LINES));
+        write_lines(&page, describe_graph(arena, after, (Feeds){0}, GRAPH_LINES));
     }
     buffer_format(&page, "### To reproduce\n\n");
     write_block(&page, "python", bug_report_script(arena, report));
-    buffer_format(&page, "### Platform\n\n%s\n\n### %s\n\n%s\n\n", code(arena, evidence->platform),
-                  string_equal(sighting->backend, "ort") ? "ONNX Runtime Version or Commit ID"
-                                                         : "Version",
-                  code(arena, evidence->version));
+    buffer_format(
+        &page, "### Platform\n\n%s\n\n### %s\n\n%s\n\n", markdown_code(arena, evidence->platform),
+        string_equal(sighting->backend, "ort") ? "ONNX Runtime Version or Commit ID" : "Version",
+        markdown_code(arena, evidence->version));
     buffer_format(&page, "### Execution Provider\n\n%s, through harness %s\n",
-                  code(arena, evidence->spec), HARNESS_VERSION);
+                  markdown_code(arena, evidence->spec), HARNESS_VERSION);
     return buffer_text(&page);
 }

@@ -7,3 +7,6 @@
 
 json_t *json_text(const char *text);
 json_t *json_texts(Names texts);
+json_t *json_base64(Bytes bytes);
+// Writes a value compactly, in ASCII alone, and releases it.
+const char *json_finish(Arena *arena, json_t *value);

@@ -1,4 +1,5 @@
 #include "support/process.h"
+#include "support/files.h"
 
 #include <glib.h>
 #include <signal.h>
@@ -40,6 +41,11 @@ const char *process_describe_end(Arena *arena, int status) {
         return arena_format(arena, "exited with status %d", WEXITSTATUS(status));
     const char *name = sigabbrev_np(WTERMSIG(status));
     return name ? arena_format(arena, "killed by SIG%s", name) : "killed by a signal";
+}
+
+const char *program_folder(Arena *arena) {
+    const char *program = arena_adopt(arena, g_file_read_link("/proc/self/exe", NULL));
+    return path_folder(arena, program ? program : ".");
 }
 
 size_t process_resident_bytes(int pid) {

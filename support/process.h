@@ -13,6 +13,8 @@ MUST_CHECK bool process_status(const char *const *arguments, int *status, Error 
 // "killed by SIGSEGV" or "exited with status 3", from a status that waitpid gave.
 const char *process_describe_end(Arena *arena, int status);
 
+// The folder that holds this program.
+const char *program_folder(Arena *arena);
 size_t process_resident_bytes(int pid);
 
 // After this, the first SIGINT or SIGTERM only sets a flag, and the second ends the program.

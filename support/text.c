@@ -44,8 +44,8 @@ static double parse_terms(const char *text, const Unit *units, size_t unit_count
     double total = *text ? 0 : -1;
     for (bool first = true; *text; first = false) {
         char *end = NULL;
-        double amount = g_ascii_isdigit(*text) || *text == '.' ? g_ascii_strtod(text, &end) : -1;
-        if (amount < 0 || end == text)
+        double amount = g_ascii_strtod(text, &end);
+        if (!(g_ascii_isdigit(*text) || *text == '.') || end == text)
             return -1;
         text = end + strspn(end, " ");
         size_t length = 0, unit = 0;
@@ -103,7 +103,7 @@ static size_t edit_distance(const char *a, const char *b) {
     return row[width];
 }
 
-bool fail_unknown(Error *error, const char *what, const char *word, Names known) {
+void error_set_unknown(Error *error, const char *what, const char *word, Names known) {
     const char *nearest = NULL;
     size_t least = 2 + strlen(word) / 4;
     FOR_EACH (name, known) {
@@ -123,7 +123,6 @@ bool fail_unknown(Error *error, const char *what, const char *word, Names known)
     else
         error_set(error, "unknown %s '%s'", what, word);
     arena_destroy(arena);
-    return false;
 }
 
 const char *text_printable(Arena *arena, const char *text) {
@@ -146,4 +145,14 @@ const char *text_for_shell(Arena *arena, const char *word) {
 
 const char *text_counted(Arena *arena, uint64_t count, const char *noun) {
     return arena_format(arena, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+bool parse_word(Arena *arena, const char *text, const char *what, const char *words, size_t *index,
+                Error *error) {
+    Names known = names_split(arena, words, " ");
+    for (*index = 0; *index < known.count; ++*index)
+        if (g_ascii_strcasecmp(text, known.items[*index]) == 0)
+            return true;
+    *index = 0;
+    return fail_unknown(error, what, text, known);
 }

@@ -8,6 +8,9 @@ MUST_CHECK bool parse_count(const char *text, uint64_t least, uint64_t most, uin
 MUST_CHECK bool parse_real(const char *text, double least, double most, double *real, Error *);
 MUST_CHECK bool parse_switch(const char *text, bool *on, Error *error);
 
+// One of `words`, which spaces separate, as its place among them.
+MUST_CHECK bool parse_word(Arena *arena, const char *text, const char *what, const char *words,
+                           size_t *index, Error *error);
 // "90", "500ms", "90s", "1h30m". A bare number is in seconds.
 MUST_CHECK bool parse_duration(const char *text, double *seconds, Error *error);
 
@@ -15,7 +18,8 @@ MUST_CHECK bool parse_duration(const char *text, double *seconds, Error *error);
 MUST_CHECK bool parse_size(const char *text, uint64_t *bytes, Error *error);
 
 // Fails with "unknown WHAT 'word'", and the nearest of the known words or, if few, all of them.
-MUST_CHECK bool fail_unknown(Error *error, const char *what, const char *word, Names known);
+void error_set_unknown(Error *error, const char *what, const char *word, Names known);
+#define fail_unknown(...) (error_set_unknown(__VA_ARGS__), false)
 
 // Valid UTF-8 on one line, with control characters escaped.
 const char *text_printable(Arena *arena, const char *text);

@@ -34,7 +34,7 @@ bool zip_read(Arena *arena, const char *path, const char *pattern, ZipMembers *m
     zip_stat_t entry;
     for (zip_uint64_t i = 0; read && zip_stat_index(archive, i, 0, &entry) == 0; i++) {
         EmbeddedFile member = {0};
-        if (fnmatch(pattern, entry.name, 0) != 0)
+        if (fnmatch(pattern, entry.name, FNM_EXTMATCH) != 0)
             continue;
         read = read_member(arena, archive, &entry, &member, error) ||
                FAIL_IN(error, "%s: %s", path, entry.name);

@@ -10,16 +10,30 @@ enum { APPLICATION_ID = 0x4f4e5848, BUSY_MILLISECONDS = 60000 };
 // A store's user_version counts the steps that it has had. A released step never changes.
 static const char *const MIGRATIONS[] = {
     "CREATE TABLE runs (\n"
-    "  id INTEGER PRIMARY KEY, started TEXT NOT NULL, finished TEXT, backends TEXT NOT NULL,\n"
-    "  seed TEXT NOT NULL, cases INTEGER, cpu_seconds REAL, tight_share REAL);\n"
+    "  id TEXT PRIMARY KEY, kind TEXT NOT NULL, started TEXT NOT NULL, updated TEXT NOT NULL,\n"
+    "  builds TEXT NOT NULL, seed TEXT NOT NULL, shard INTEGER NOT NULL,\n"
+    "  shard_count INTEGER NOT NULL, cases INTEGER NOT NULL, cpu_seconds REAL NOT NULL,\n"
+    "  tight_share REAL NOT NULL, details TEXT NOT NULL);\n"
     "CREATE TABLE findings (\n"
     "  id TEXT PRIMARY KEY, signature TEXT NOT NULL, signature_version INTEGER NOT NULL,\n"
-    "  state TEXT NOT NULL, backend TEXT NOT NULL, verdict TEXT NOT NULL, symptom TEXT NOT NULL,\n"
-    "  culprit TEXT, title TEXT, first_seen TEXT NOT NULL, last_seen TEXT NOT NULL);\n"
+    "  backend TEXT NOT NULL, verdict TEXT NOT NULL, culprit TEXT, title TEXT);\n"
     "CREATE TABLE variants (\n"
-    "  finding TEXT NOT NULL REFERENCES findings, ops TEXT NOT NULL, nodes INTEGER NOT NULL,\n"
-    "  hits INTEGER NOT NULL, clue TEXT NOT NULL, evidence TEXT NOT NULL, model BLOB NOT NULL,\n"
-    "  PRIMARY KEY (finding, ops));\n",
+    "  finding TEXT NOT NULL REFERENCES findings, variant TEXT NOT NULL, symptom TEXT NOT NULL,\n"
+    "  ops TEXT NOT NULL, nodes INTEGER NOT NULL, traits TEXT NOT NULL, flaky INTEGER NOT NULL,\n"
+    "  model BLOB NOT NULL, evidence TEXT NOT NULL, PRIMARY KEY (finding, variant));\n"
+    "CREATE TABLE clues (\n"
+    "  finding TEXT NOT NULL, variant TEXT NOT NULL, clue TEXT NOT NULL, traits TEXT NOT NULL,\n"
+    "  PRIMARY KEY (finding, variant, clue, traits)) WITHOUT ROWID;\n"
+    "CREATE TABLE hits (\n"
+    "  finding TEXT NOT NULL, variant TEXT NOT NULL, run TEXT NOT NULL, count INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (finding, variant, run)) WITHOUT ROWID;\n"
+    "CREATE TABLE checks (\n"
+    "  subject TEXT NOT NULL, run TEXT NOT NULL, build TEXT NOT NULL, result INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (subject, run, build)) WITHOUT ROWID;\n"
+    "CREATE TABLE marks (\n"
+    "  finding TEXT NOT NULL, field TEXT NOT NULL, value TEXT NOT NULL, time TEXT NOT NULL,\n"
+    "  PRIMARY KEY (finding, field)) WITHOUT ROWID;\n",
+
 };
 
 static bool database_failure(sqlite3 *database, Error *error) {

@@ -41,3 +41,18 @@ MUST_CHECK bool database_end(sqlite3 *database, bool succeeded, Error *error);
 MUST_CHECK bool database_open(const char *path, bool create, sqlite3 **database, Error *error);
 
 const char *column_text(Arena *arena, sqlite3_stmt *row, int column); // NULL for NULL
+
+struct Store {
+    sqlite3 *database;
+    char run[40]; // the id of the run that is writing
+};
+
+// Of the variants of a finding, and of the cases of a variant.
+#define SMALLEST_FIRST "nodes, length(model), variant"
+#define KEEP_SMALLER_CASE                                                                          \
+    "ON CONFLICT (finding, variant) DO UPDATE SET model = excluded.model, evidence = "             \
+    "excluded.evidence, flaky = excluded.flaky "                                                   \
+    "WHERE (excluded.flaky, length(excluded.model), excluded.model, excluded.evidence) < (flaky, " \
+    "length(model), model, evidence)"
+#define KEEP_WORSE_RESULT \
+    "ON CONFLICT (subject, run, build) DO UPDATE SET result = max(result, excluded.result)"

@@ -1,7 +1,7 @@
 // A finding is one root cause. Each different minimal case of it is a variant.
 #pragma once
 
-#include "model/case.h"
+#include "support/list.h"
 
 // Raised whenever sighting_signature would group differently.
 enum { SIGNATURE_VERSION = 1 };
@@ -12,40 +12,39 @@ typedef struct {
     const char *version, *platform, *profile;
     const char *level;   // the lowest that fails
     Names level_results; // a line for each level
-    const char *summary, *rule, *node, *log;
-    const char *before, *after; // the graph round the culprit
-    size_t output, element;     // the first that is wrong
-    double rate;                // the share of runs in which it shows
+    const char *summary, *rule, *advice, *node, *log;
+    Names
+        elements; // in threes: a wrong element, its value, and what was allowed or the other value
+    Bytes before, after;    // the model round the culprit
+    size_t output, element; // the first that is wrong
+    double rate;            // the share of runs in which it shows
 } Evidence;
+
+const char *evidence_to_json(Arena *arena, Evidence evidence);
+Evidence evidence_from_json(Arena *arena, const char *text);
+
+// The start of the title of a wrong value that a runtime gives by design.
+#define TRADE_PREFIX "a deliberate trade of accuracy: "
 
 // A minimized failure. Texts that do not apply are NULL.
 typedef struct {
     const char *backend, *verdict, *symptom, *culprit, *title;
-    Names ops;        // one for each node but Constant
-    const char *clue; // what was known of it before it was minimized; see campaign/ledger.h
-    Bytes model;      // with its inputs
-    bool flaky;       // it never showed a second time
+    Names ops;    // one for each node but Constant
+    Names traits; // sorted; see campaign/traits.h
+    Bytes model;  // with its inputs
+    bool flaky;   // it never showed a second time
     Evidence evidence;
 } Sighting;
 
 const char *sighting_signature(Arena *arena, const Sighting *sighting);
-
 // Derived from the signature, so it is the same on every machine.
-const char *finding_id(Arena *arena, const char *signature);
+const char *sighting_id(Arena *arena, const Sighting *sighting);
+// Tells the variants of a finding apart.
+const char *sighting_variant(Arena *arena, const Sighting *sighting);
 
-// The operators that set a case apart, without those that merely stand in for any other.
-Names telling_operators(Arena *arena, Names ops);
-
-typedef struct {
-    const char *symptom, *clue;
-    Names ops;
-    int64_t hits;
-} Variant;
-
-typedef struct {
-    const char *id, *state, *backend, *verdict, *culprit, *title, *first_seen, *last_seen;
-    int64_t hits;
-    LIST(Variant) variants; // the smallest first
-} Finding;
-
-typedef LIST(Finding) Findings;
+// Symptoms that one cause shows by turns share a class: an error at load or at run, say.
+const char *symptom_class(const char *symptom);
+// Whether the minimizer leaves this operator where a graph needs some node, and any would do.
+bool operator_is_filler(const char *op);
+// Operators that runtimes serve with one kernel share a name.
+const char *operator_family(const char *op);

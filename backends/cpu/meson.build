@@ -83,6 +83,7 @@ cpu_engine = declare_dependency(
   link_with: static_library(
     'cpu',
     cpu_sources,
+    c_args: edge_counters,
     link_whole: cpu_vector_libraries,
     dependencies: [model, threads],
   ),

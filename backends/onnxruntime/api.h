@@ -13,6 +13,7 @@ typedef struct OrtStatus OrtStatus;
 typedef struct OrtEnv OrtEnv;
 typedef struct OrtSession OrtSession;
 typedef struct OrtSessionOptions OrtSessionOptions;
+typedef struct OrtCudaOptions OrtCudaOptions;
 typedef struct OrtValue OrtValue;
 typedef struct OrtAllocator OrtAllocator;
 typedef struct OrtTypeInfo OrtTypeInfo;
@@ -66,6 +67,10 @@ typedef struct {
     ENTRY(128, OrtStatus *, GetStringTensorElement, const OrtValue *, size_t, size_t, void *) \
     ENTRY(130, OrtStatus *, AddSessionConfigEntry, OrtSessionOptions *, const char *, const char *) \
     ENTRY(192, OrtStatus *, HasValue, const OrtValue *, int *) \
+    ENTRY(204, OrtStatus *, SessionOptionsAppendExecutionProvider_CUDA_V2, OrtSessionOptions *, const OrtCudaOptions *) \
+    ENTRY(205, OrtStatus *, CreateCUDAProviderOptions, OrtCudaOptions **) \
+    ENTRY(206, OrtStatus *, UpdateCUDAProviderOptions, OrtCudaOptions *, const char *const *, const char *const *, size_t) \
+    ENTRY(208, void, ReleaseCUDAProviderOptions, OrtCudaOptions *) \
     ENTRY(252, OrtStatus *, GetResizedStringTensorElementBuffer, OrtValue *, size_t, size_t, char **)
 // clang-format on
 

@@ -1,7 +1,8 @@
 // The `ort` backend: any release or build of onnxruntime, through dlopen.
-#include "backends/onnxruntime/library.h"
 #include "backends/onnxruntime/runtime.h"
+#include "backends/refusals.h"
 #include "backends/spec.h"
+#include "backends/wheels.h"
 #include "model/onnx_file.h"
 #include "model/schema.h"
 #include "support/files.h"
@@ -9,25 +10,30 @@
 #include "support/yaml_tree.h"
 
 #include <dlfcn.h>
-#include <fnmatch.h>
+
+#include <glib.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-extern const EmbeddedFile ONNXRUNTIME_KNOWLEDGE[], ONNXRUNTIME_REFUSALS[];
+extern const EmbeddedFile ONNXRUNTIME_KNOWLEDGE[];
 
 bool ort_succeeded(Runtime *runtime, OrtStatus *status) {
     if (!status)
         return true;
-    runtime->message = arena_string(runtime->arena, runtime->api.GetErrorMessage(status));
+    runtime->message =
+        g_strchomp(arena_string(runtime->arena, runtime->api.GetErrorMessage(status)));
     bool refused = runtime->api.GetErrorCode(status) == ORT_NOT_IMPLEMENTED;
-    runtime->lacks_kernel = refused && strstr(runtime->message, "Could not find an implementation");
+    bool falls_back = strstr(runtime->message, "fallback to CPU EP has been explicitly disabled");
+    runtime->lacks_kernel =
+        falls_back || (refused && strstr(runtime->message, "Could not find an implementation"));
     runtime->api.ReleaseStatus(status);
-    FOR_EACH (pattern, runtime->refusals)
-        refused = refused || fnmatch(*pattern, runtime->message, FNM_CASEFOLD) == 0;
-    runtime->status = refused ? STATUS_UNSUPPORTED : STATUS_ERROR;
+    runtime->status = refused || falls_back
+                          ? STATUS_UNSUPPORTED
+                          : status_of_message(runtime->refusals, runtime->message);
+
     return false;
 }
 
@@ -47,6 +53,20 @@ static void note_pass(void *context, int severity, const char *category, const c
         names_add_once(runtime->arena, &runtime->passes_fired, name);
 }
 
+// A node that fell back to the CPU, or a product in TF32, would be taken for the GPU's result.
+static bool use_cuda(Runtime *runtime, OrtSessionOptions *options) {
+    OrtCudaOptions *cuda = NULL;
+    if (!ORT(runtime, CreateCUDAProviderOptions, &cuda))
+        return false;
+    bool added =
+        ORT(runtime, UpdateCUDAProviderOptions, cuda, (const char *[]){"use_tf32"},
+            (const char *[]){"0"}, 1) &&
+        ORT(runtime, SessionOptionsAppendExecutionProvider_CUDA_V2, options, cuda) &&
+        ORT(runtime, AddSessionConfigEntry, options, "session.disable_cpu_ep_fallback", "1");
+    runtime->api.ReleaseCUDAProviderOptions(cuda);
+    return added;
+}
+
 static bool configure(Runtime *runtime, const Request *request, OrtSessionOptions *options) {
     static const int LEVELS[LEVEL_COUNT] = {0, 1, 2, 99};
     return ORT(runtime, SetSessionGraphOptimizationLevel, options, LEVELS[request->level]) &&
@@ -54,6 +74,7 @@ static bool configure(Runtime *runtime, const Request *request, OrtSessionOption
            ORT(runtime, SetSessionLogSeverityLevel, options,
                request->wants_fired ? ORT_LOG_INFO : ORT_LOG_FATAL) &&
            ORT(runtime, DisableCpuMemArena, options) &&
+           (!runtime->on_cuda || use_cuda(runtime, options)) &&
            ORT(runtime, AddSessionConfigEntry, options, "session.intra_op.allow_spinning", "0") &&
            // By default this fusion trades accuracy for speed, by quantizing the activations.
            ORT(runtime, AddSessionConfigEntry, options, "session.qdq_matmulnbits_accuracy_level",
@@ -177,42 +198,55 @@ static bool open_library(Runtime *runtime, const char *path, const char **versio
            FAIL(error, "%s", runtime->message);
 }
 
-// Loads a one-node model, which also makes the library log its passes.
+static Bytes model_of_node(Arena *arena, Node *node, const ValueType *type, int opset) {
+    Model model = {ir_version_for_opset(opset), .opsets = {&(Opset){NULL, opset}, 1},
+                   .graph = {.nodes = {node, 1},
+                             .inputs = {&(ValueInfo){"x", type}, 1},
+                             .outputs = {&(ValueInfo){"y", type}, 1}}};
+    return model_serialize(arena, &model);
+}
+
+// Loading a model also makes the library log its passes.
 static bool accepts_opset(Runtime *runtime, Arena *arena, int opset) {
     const ValueType *type = type_of_tensor(arena, TYPE_FLOAT32, &SHAPE(1));
     Node node = {"Neg", .inputs = {(const char *[]){"x"}, 1},
                  .outputs = {(const char *[]){"y"}, 1}};
-    Model model = {ir_version_for_opset(opset), .opsets = {&(Opset){NULL, opset}, 1},
-                   .graph = {.nodes = {&node, 1},
-                             .inputs = {&(ValueInfo){"x", type}, 1},
-                             .outputs = {&(ValueInfo){"y", type}, 1}}};
+
     Reply reply = {0};
-    serve_onnxruntime(runtime, arena,
-                      &(Request){model_serialize(arena, &model), LEVEL_ALL, .wants_fired = true},
-                      &reply);
+    serve_onnxruntime(
+        runtime, arena,
+        &(Request){model_of_node(arena, &node, type, opset), LEVEL_ALL, .wants_fired = true},
+        &reply);
     return reply.status == STATUS_OK;
 }
 
-static bool read_refusals(Runtime *runtime, Arena *arena, Error *error) {
-    for (const EmbeddedFile *file = ONNXRUNTIME_REFUSALS; file->name; file++) {
-        Yaml list;
-        Names patterns;
-        if (!yaml_parse(arena, file->name, file->content, &list, error) ||
-            !yaml_texts(arena, &list, &patterns, error))
-            return false;
-        FOR_EACH (pattern, patterns)
-            LIST_PUSH(arena, runtime->refusals, *pattern);
+// Releases differ in how they number the newest types, even between one call and another.
+static void learn_type_numbers(Runtime *runtime, Arena *arena) {
+    enum { FIRST_OPSET = 25 };
+    const ValueType *type = type_of_tensor(arena, TYPE_INT2, &SHAPE(1));
+    Node node = {"Cast", .inputs = {(const char *[]){"x"}, 1},
+                 .outputs = {(const char *[]){"y"}, 1},
+                 .attributes = {&(Attribute){"to", ATTRIBUTE_INT, .integer = TYPE_INT2}, 1}};
+    Feeds feeds = {
+        &(NamedValue){"x", value_of_tensor(tensor_create(arena, TYPE_INT2, &type->shape))}, 1};
+    Request request = {model_of_node(arena, &node, type, FIRST_OPSET), .runs = {&feeds, 1}};
+    for (int both = 0; both < 4; both++) {
+        Reply reply = {0};
+        runtime->takes_onnx_numbers = both & 1;
+        runtime->gives_onnx_numbers = both & 2;
+        serve_onnxruntime(runtime, arena, &request, &reply);
+        if (reply.status || (!reply.runs.items->status &&
+                             reply.runs.items->outputs.items->tensor->type == TYPE_INT2))
+            return;
     }
-    return true;
 }
 
 static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *capabilities,
                                Error *error) {
     Yaml knowledge;
     Names seen;
-    if (!yaml_parse(arena, ONNXRUNTIME_KNOWLEDGE->name, ONNXRUNTIME_KNOWLEDGE->content, &knowledge,
-                    error) ||
-        !read_refusals(runtime, arena, error) ||
+    if (!knowledge_read(arena, ONNXRUNTIME_KNOWLEDGE, &knowledge, &runtime->refusals, error) ||
+
         !yaml_texts(arena, yaml_find(&knowledge, "fixed_passes"), &seen, error))
         return false;
     for (capabilities->newest_opset = NEWEST_OPSET;
@@ -229,6 +263,7 @@ static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *cap
             LIST_PUSH(arena, capabilities->passes, pass);
         LIST_PUSH(arena, seen, pass.name);
     }
+    learn_type_numbers(runtime, arena);
     return true;
 }
 
@@ -240,15 +275,19 @@ static bool open_onnxruntime(Arena *arena, Options options, void **state,
     uint64_t threads = 1;
     if (threads_text && !parse_count(threads_text, 1, 256, &threads, error))
         return FAIL_IN(error, "threads");
-    if (provider && !string_equal(provider, "cpu"))
-        return FAIL(error, "the only provider that this build drives is ep=cpu");
+    size_t on_cuda = 0;
+    if (provider && !parse_word(arena, provider, "provider", "cpu cuda", &on_cuda, error))
+        return false;
+
     if (path && version)
         return FAIL(error, "give either lib or version");
     // A kernel that reads memory it never wrote then gives the same wrong answer each time.
     mallopt(M_PERTURB, 0x3a);
     Runtime *runtime = *state = NEW(arena, Runtime);
-    *runtime = (Runtime){.arena = arena, .threads = (int)threads};
-    return (path || onnxruntime_find(arena, version, &path, error)) &&
+    *runtime = (Runtime){.arena = arena, .threads = (int)threads, .on_cuda = on_cuda};
+    capabilities->name = on_cuda ? "ort-cuda" : capabilities->name;
+    capabilities->cannot_fork = on_cuda;
+    return (path || wheel_find(arena, &ONNXRUNTIME_WHEEL, version, &path, error)) &&
            open_library(runtime, path, &capabilities->version, error) &&
            learn_capabilities(runtime, arena, capabilities, error);
 }

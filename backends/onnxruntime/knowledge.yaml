@@ -38,3 +38,50 @@ fixed_passes:
 trades:
   DoubleQDQPairsRemover: it merges two quantizations into one
   WeightBiasQuantization: it quantizes the float weights and biases of a quantized node
+
+# An error that matches a pattern here states a deliberate limit, so its verdict is
+# `unsupported`. A pattern is a shell glob, without regard to case.
+refusals:
+  - "*not supported*"
+  - "*unsupported*"
+  - "*not implemented*"
+  - "*does not support*"
+  - "*only support*"
+  - "*support * only*"
+  - "*is not a registered function/op*"
+  - "*official released onnx opset versions*"
+  - "*by design*"
+
+  - "*DFT input signal dimension must be greater than zero*"
+  # For a type without a kernel, the function body is inlined, and its Log takes no integers.
+  - "*Type Error*_inlfunc_ReduceLogSum_*of operator (Log)*"
+
+  - "*Updating cos_cache and sin_cache * is not currently supported*"
+  - "*Can't slice a tensor with a subbyte element type*"
+  - "*Loop subgraph input * has unknown shape*"
+
+  - "*MatmulInteger : input1 zero point must be a scalar*"
+  - "*QLinearMatmul : input zero point must be a scalar*"
+  - "*QLinearMatmul : input scale must be a scalar*"
+  - "*Attribute saturate is only used for cast to float 8 types*"
+  - "*DequantizeLinear with type * should have no zero point*"
+  - "*MLDataType for: * is not currently registered or supported*"
+  - "*Attribute round_mode is only used for cast to*"
+
+  - "*size_ % 2 == 1*"
+  - "*Pad should be smaller than kernel*"
+  - "*LRN*X_shape.NumDimensions() == 4*"
+  - "*DeformConv*Input X must be 4D*"
+  - "*Invalid input shape. Only N can be zero*"
+  - "*DeformConv*must be positive*"
+  - "*Size of X.shape?axis:? must be *"
+
+  - "*Pad reflect: * exceeds maximum allowed*"
+  - "*Pad reflect requires axis length*"
+  - "*Pad*Input tensor has no dimensions*"
+
+  - "*exclude_outside can be set to 1 when*"
+  - "*Only 4-D or 5-D tensor is supported*"
+  - "*Failed to construct locale with name*"
+  - "*either ?C? or ?B,C? dimensions with B > 0*"
+  - "*Input spatial dimensions must be non-empty for sampling*"

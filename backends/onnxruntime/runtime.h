@@ -9,6 +9,7 @@ typedef struct {
     OrtEnv *environment;
     OrtAllocator *allocator;
     int threads;
+    bool on_cuda, takes_onnx_numbers, gives_onnx_numbers;
     Names refusals;
     // Of the request being served.
     Arena *arena;

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-// onnxruntime numbers its element types as ONNX does, up to these.
-static int ort_code(ElementType type) {
-    switch (type) {
+// onnxruntime's header numbers the element types as ONNX does, up to these.
+static int ort_code(ElementType type, bool as_onnx) {
+    switch (as_onnx ? TYPE_UNDEFINED : type) {
     case TYPE_UINT2: return 24;
     case TYPE_INT2: return 25;
     case TYPE_FLOAT8E8M0: return 26;
@@ -21,7 +21,8 @@ static bool decline(Runtime *runtime, Status status, const char *message) {
 
 static bool tensor_to_ort(Runtime *runtime, const Tensor *tensor, OrtValue **converted) {
     if (!ORT(runtime, CreateTensorAsOrtValue, runtime->allocator, tensor->shape.dims,
-             (size_t)tensor->shape.rank, ort_code(tensor->type), converted))
+             (size_t)tensor->shape.rank, ort_code(tensor->type, runtime->takes_onnx_numbers),
+             converted))
         return decline(runtime, STATUS_UNSUPPORTED, runtime->message);
     LIST_PUSH(runtime->arena, runtime->values, *converted);
     char *data = NULL;
@@ -72,7 +73,8 @@ static bool describe_tensor(Runtime *runtime, const OrtValue *source, ElementTyp
                  ORT(runtime, GetDimensions, info, shape->dims, rank);
     runtime->api.ReleaseTensorTypeAndShapeInfo(info);
     shape->rank = (int)rank;
-    for (*type = TYPE_FLOAT32; *type < TYPE_COUNT && ort_code(*type) != code;)
+    for (*type = TYPE_FLOAT32;
+         *type < TYPE_COUNT && ort_code(*type, runtime->gives_onnx_numbers) != code;)
         ++*type;
     return known && (*type < TYPE_COUNT || decline(runtime, STATUS_UNSUPPORTED,
                                                    "an output's type has no number in the C API"));

@@ -2,6 +2,7 @@
 
 #include "cli/case_operand.h"
 #include "cli/terminal.h"
+#include "reports/finding_json.h"
 #include "support/text.h"
 #include "triage/store.h"
 
@@ -24,17 +25,19 @@ void print_findings(Invocation *invocation, Findings findings, const char *store
     TABLE_ROW(&table, "id", "state", "verdict", "backend", "symptom", "hits", "operators",
               "culprit or message");
     FOR_EACH (finding, findings) {
-        const Variant *smallest = finding->variants.items;
-        const char *cause = finding->culprit ? finding->culprit : finding->title;
-        if (finding->culprit && finding->title)
-            cause = arena_format(arena, "%s: %s", cause, finding->title);
-        TABLE_ROW(&table, text_printable(arena, finding->id), text_printable(arena, finding->state),
-                  text_printable(arena, finding->verdict), text_printable(arena, finding->backend),
-                  text_printable(arena, smallest->symptom),
-                  arena_format(arena, "%" PRId64, finding->hits),
-                  describe_ops(arena, smallest->ops),
-                  cause ? text_shortened(arena, text_printable(arena, cause), CAUSE_WIDTH) : "");
+        const Sighting *smallest = finding_smallest(finding);
+        const char *cause = smallest->culprit ? smallest->culprit : smallest->title;
+        if (smallest->culprit && smallest->title)
+            cause = arena_format(arena, "%s: %s", cause, smallest->title);
+        TABLE_ROW(
+            &table, text_printable(arena, finding->id),
+            finding->marks[MARK_SUPPRESSED] ? "suppressed" : STATE_NAMES[finding->standing.state],
+            text_printable(arena, smallest->verdict), text_printable(arena, smallest->backend),
+            text_printable(arena, smallest->symptom),
+            arena_format(arena, "%" PRId64, finding->hits), describe_ops(arena, smallest->ops),
+            cause ? text_shortened(arena, text_printable(arena, cause), CAUSE_WIDTH) : "");
     }
+
     table_print(&table, invocation->text);
     const char *flag = string_equal(store, "harness.db")
                            ? ""
@@ -47,47 +50,43 @@ void print_findings(Invocation *invocation, Findings findings, const char *store
         program, id, flag, program, id, flag);
 }
 
-static json_t *variant_json(const Variant *variant) {
-    return json_pack("{so so sI sI}", "symptom", json_text(variant->symptom), "ops",
-                     json_texts(variant->ops), "nodes", (json_int_t)variant->ops.count, "hits",
-                     (json_int_t)variant->hits);
-}
-
-json_t *findings_json(Findings findings) {
-    json_t *list = json_array();
-    FOR_EACH (finding, findings) {
-        json_t *variants = json_array();
-        FOR_EACH (variant, finding->variants)
-            json_array_append_new(variants, variant_json(variant));
-        json_t *object =
-            json_pack("{so so so so so so so so}", "id", json_text(finding->id), "state",
-                      json_text(finding->state), "verdict", json_text(finding->verdict), "backend",
-                      json_text(finding->backend), "culprit", json_text(finding->culprit), "title",
-                      json_text(finding->title), "first_seen", json_text(finding->first_seen),
-                      "last_seen", json_text(finding->last_seen));
-        json_object_update_new(object, variant_json(finding->variants.items));
-        json_object_update_new(
-            object, json_pack("{sI so}", "hits", (json_int_t)finding->hits, "variants", variants));
-        json_array_append_new(list, object);
-    }
-    return list;
+void answer_changes(Invocation *invocation, Findings findings) {
+    json_int_t counts[STATE_COUNT] = {0};
+    FOR_EACH (finding, findings)
+        counts[finding->standing.state]++;
+    json_object_update_new(
+        invocation->answer,
+        json_pack("{sI sI}", "regressed", counts[STATE_REGRESSED], "fixed", counts[STATE_FIXED]));
 }
 
 static ExitStatus run_findings(Invocation *invocation) {
-    Store *store = NULL;
-    Findings findings;
-    bool listed = store_open(store_path(invocation), false, &store, &invocation->error) &&
-                  store_list(store, invocation->arena, &findings, &invocation->error);
-    store_close(store);
-    if (!listed)
+    Arena *arena = invocation->arena;
+    Names states =
+              names_split(arena, names_join(arena, flag_values(invocation, "state"), ","), ", "),
+          known = {(const char **)STATE_NAMES, STATE_COUNT};
+    FOR_EACH (state, states)
+        if (!(names_contain(known, *state) ||
+              fail_unknown(&invocation->error, "state", *state, known)))
+            return EXIT_TROUBLE;
+    Archive archive;
+    if (!archive_load(store_path(invocation), arena, WITHOUT_CASES, &archive, &invocation->error))
         return EXIT_TROUBLE;
+    Findings findings = {0};
+    json_t *list = json_array();
+    FOR_EACH (finding, archive.findings) {
+        if (states.count && !names_contain(states, STATE_NAMES[finding->standing.state]))
+            continue;
+        LIST_PUSH(arena, findings, *finding);
+        json_array_append_new(list, finding_json(finding));
+    }
     if (!flag_value(invocation, "json"))
         print_findings(invocation, findings, store_path(invocation));
-    answer_set(invocation, "findings", findings_json(findings));
+    answer_set(invocation, "findings", list);
     return EXIT_CLEAN;
 }
 
-static const Flag FLAGS[] = {STORE_FLAG, {0}};
+static const Flag FLAGS[] = {
+    {"state", "A,B", "list only those in these states, such as new,regressed"}, STORE_FLAG, {0}};
 
 const Command FINDINGS_COMMAND = {
     "findings",

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "cli/command.h"
-#include "triage/finding.h"
+#include "triage/archive.h"
 
 // Ends with the command that replays one of them.
 void print_findings(Invocation *invocation, Findings findings, const char *store);
-json_t *findings_json(Findings findings);
-
+// Sets the keys `regressed` and `fixed` to how many of the findings are so.
+void answer_changes(Invocation *invocation, Findings findings);
 // "DequantizeLinear Reshape"
 const char *describe_ops(Arena *arena, Names ops);

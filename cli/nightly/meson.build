@@ -1,2 +1,15 @@
-commands += ['findings']
-harness_sources += files('findings.c')
+commands += ['findings', 'triage', 'regress', 'bisect', 'merge', 'report', 'init']
+harness_sources += files(
+  'bisect.c',
+  'findings.c',
+  'init.c',
+  'merge.c',
+  'regress.c',
+  'report.c',
+  'triage.c',
+)
+harness_sources += custom_target(
+  input: 'campaign.yaml',
+  output: 'campaign_template.c',
+  command: [embed, 'CAMPAIGN_TEMPLATE', '@INPUT@'],
+)

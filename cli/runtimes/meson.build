@@ -1,2 +1,2 @@
-commands += ['fetch']
-harness_sources += files('fetch.c')
+commands += ['backends', 'fetch']
+harness_sources += files('backends.c', 'fetch.c')

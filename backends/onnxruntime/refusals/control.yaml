@@ -1,3 +1,0 @@
-- "*Updating cos_cache and sin_cache * is not currently supported*"
-- "*Can't slice a tensor with a subbyte element type*"
-- "*Loop subgraph input * has unknown shape*"

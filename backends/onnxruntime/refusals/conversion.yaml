@@ -1,7 +1,0 @@
-- "*MatmulInteger : input1 zero point must be a scalar*"
-- "*QLinearMatmul : input zero point must be a scalar*"
-- "*QLinearMatmul : input scale must be a scalar*"
-- "*Attribute saturate is only used for cast to float 8 types*"
-- "*DequantizeLinear with type * should have no zero point*"
-- "*MLDataType for: * is not currently registered or supported*"
-- "*Attribute round_mode is only used for cast to*"

@@ -1,7 +1,0 @@
-- "*size_ % 2 == 1*"
-- "*Pad should be smaller than kernel*"
-- "*LRN*X_shape.NumDimensions() == 4*"
-- "*DeformConv*Input X must be 4D*"
-- "*Invalid input shape. Only N can be zero*"
-- "*DeformConv*must be positive*"
-- "*Size of X.shape?axis:? must be *"

@@ -1,2 +1,0 @@
-- "*Pad reflect: * exceeds maximum allowed*"
-- "*Pad*Input tensor has no dimensions*"

@@ -1,5 +1,0 @@
-- "*exclude_outside can be set to 1 when*"
-- "*Only 4-D or 5-D tensor is supported*"
-- "*Failed to construct locale with name*"
-- "*either ?C? or ?B,C? dimensions with B > 0*"
-- "*Input spatial dimensions must be non-empty for sampling*"

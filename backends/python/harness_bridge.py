@@ -1,0 +1,181 @@
+"""A worker that serves a runtime or a tool written for Python."""
+
+import os
+import re
+import signal
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from harness_targets import Rewrite, Session, Target, find_target
+from harness_wire import Record, Status, Tag, receive, records_of, send
+from onnx import numpy_helper
+
+REFUSAL = re.compile(
+    r"not (yet )?(implemented|supported)|not support|unsupported|only support|no implementation|NOT_IMPLEMENTED",
+    re.IGNORECASE,
+)
+
+
+class RewriteError(Exception):
+    pass
+
+
+def decode_value(tag: int, payload: bytes) -> object:
+    if tag == Tag.TENSOR:
+        return numpy_helper.to_array(onnx.TensorProto.FromString(payload)).copy()
+    if tag == Tag.SEQUENCE:
+        return numpy_helper.to_list(onnx.SequenceProto.FromString(payload))
+    return numpy_helper.to_optional(onnx.OptionalProto.FromString(payload))
+
+
+def encode_value(value: Any, declared: onnx.TypeProto) -> Record:  # noqa: ANN401
+    if declared.HasField("optional_type"):
+        # onnx.reference wraps an optional in a list.
+        wrapped = (
+            isinstance(value, list)
+            and len(value) == 1
+            and (
+                not declared.optional_type.elem_type.HasField("sequence_type")
+                or not isinstance(value[0], np.ndarray)
+            )
+        )
+        return Tag.OPTIONAL, numpy_helper.from_optional(
+            value[0] if wrapped else value
+        ).SerializeToString()
+    if isinstance(value, list | tuple):
+        return Tag.SEQUENCE, numpy_helper.from_list(
+            [np.asarray(v) for v in value]
+        ).SerializeToString()
+    if value is None or isinstance(value, dict):
+        return Tag.OTHER, b""
+    return Tag.TENSOR, numpy_helper.from_array(np.asarray(value)).SerializeToString()
+
+
+def failure(error: BaseException) -> list[Record]:
+    """The first cause, and the file that raised it: enough to tell one fault from another."""
+    while error.__cause__ and not isinstance(error, RewriteError):
+        error = error.__cause__
+    files = [Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
+    own = [file.stem for file in files if "numpy" not in file.parts and file.is_absolute()]
+    place = f" in {own[-1]}" if own and not isinstance(error, RewriteError) else ""
+    refused = isinstance(error, NotImplementedError | ImportError) or (
+        REFUSAL.search(str(error)) and not isinstance(error, RewriteError | TypeError)
+    )
+    return [
+        (Tag.STATUS, Status.UNSUPPORTED if refused else Status.ERROR),
+        (Tag.MESSAGE, f"{type(error).__name__}{place}: {str(error).strip()[:1000]}"),
+    ]
+
+
+def complaint_about(model: onnx.ModelProto) -> str | None:
+    try:
+        onnx.checker.check_model(model, full_check=True)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, ValueError) as error:
+        return str(error)
+    return None
+
+
+def rewritten(rewrite: Rewrite, serialized: bytes, skipped: list[str]) -> bytes:
+    if complaint := complaint_about(onnx.load_from_string(serialized)):
+        raise NotImplementedError(f"the official checker refuses the original: {complaint}")
+    result = rewrite(onnx.load_from_string(serialized), skipped)
+    if complaint := complaint_about(result):
+        raise RewriteError(f"its model is not valid: {complaint}")
+    return bytes(result.SerializeToString())
+
+
+def run(session: Session, model: onnx.ModelProto, feeds: dict[str, Any]) -> list[Record]:
+    try:
+        pairs = zip(session(feeds), model.graph.output, strict=True)
+        return [encode_value(value, declared.type) for value, declared in pairs]
+    except Exception as error:
+        return failure(error)
+
+
+def answer(target: Target, message: bytes) -> Iterator[Record]:
+    runs: list[dict[str, Any]] = []
+    skipped, serialized, name = [], b"", ""
+    for tag, payload in records_of(message):
+        if tag == Tag.MODEL:
+            serialized = payload
+        elif tag == Tag.DISABLE:
+            skipped.append(payload.decode())
+        elif tag == Tag.RUN:
+            runs.append({})
+        elif tag == Tag.INPUT:
+            name = payload.decode(errors="replace")
+        elif Tag.TENSOR <= tag < Tag.OTHER:
+            runs[-1][name] = decode_value(tag, payload)
+    if target.rewrite:
+        yield Tag.MODEL, rewritten(target.rewrite, serialized, skipped)
+    elif target.load:
+        model = onnx.load_from_string(serialized)
+        session = target.load(model)
+        for feeds in runs:
+            yield Tag.RUN, b""
+            yield from run(session, model, feeds)
+
+
+def serve(target: Target) -> None:
+    """Ends at the end of the input, or at an empty frame, which asks for a fresh process."""
+    while message := receive():
+        start = time.process_time_ns()
+        try:
+            reply = list(answer(target, message))
+        except Exception as error:
+            reply = [*failure(error), (Tag.LACKS_KERNEL, isinstance(error, NotImplementedError))]
+        spent = time.process_time_ns() - start
+        send([*reply, (Tag.RUNTIME_NANOSECONDS, spent), (Tag.WORKER_NANOSECONDS, spent)])
+
+
+def capabilities(name: str, target: Target) -> list[Record]:
+    return [
+        (Tag.NAME, name),
+        (Tag.VERSION, str(getattr(sys.modules[name.split(".")[0]], "__version__", ""))),
+        (Tag.NEWEST_OPSET, onnx.defs.onnx_opset_version()),
+        (Tag.ONE_LEVEL, True),
+        (Tag.REWRITES, target.rewrite is not None),
+        *((Tag.PASS, each) for each in target.passes),
+    ]
+
+
+def warm_up(target: Target) -> None:
+    """Modules load much on first use, which each fresh server would otherwise repeat."""
+    text = '<ir_version: 8, opset_import: ["" : 17]> g (float[1] x) => (float[1] y) { y = Neg(x) }'
+    if target.rewrite:
+        target.rewrite(onnx.parser.parse_model(text), [])
+    elif "onnx.reference" in sys.modules:
+        sys.modules["onnx.reference"].ReferenceEvaluator(onnx.parser.parse_model(text))
+
+
+def main(name: str) -> None:
+    warnings.simplefilter("ignore")
+    try:
+        target = find_target(name)
+        warm_up(target)
+    except Exception as error:
+        send([(Tag.PROTOCOL, 1), (Tag.FAILURE, f"{sys.executable}: {error}")])
+        return
+    # An import takes far longer than a case, so each crash is followed by a fork of this process.
+    greeting = capabilities(name, target)
+    while True:
+        server = os.fork()
+        if not server:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            try:
+                send([(Tag.PROTOCOL, 1), (Tag.PID, os.getpid()), *greeting])
+                serve(target)
+            except (EOFError, ConnectionError):
+                os._exit(0)
+            os._exit(1)
+        status = os.waitpid(server, 0)[1]
+        if not status:
+            return
+        greeting = [(Tag.END_STATUS, status)]

@@ -1,0 +1,102 @@
+#include "campaign/traits.h"
+#include "triage/finding.h"
+
+#include <glib.h>
+#include <string.h>
+
+static void add_trait(Arena *arena, const char *family, const char *trait, Names *traits) {
+    char text[96];
+    g_strlcpy(text, family, sizeof text);
+    g_strlcat(text, ":", sizeof text);
+    g_strlcat(text, trait, sizeof text);
+    g_strdelimit(text, " \t\n", '_');
+    if (!names_contain(*traits, text))
+        LIST_PUSH(arena, *traits, arena_string(arena, text));
+}
+
+static void add_value_traits(Arena *arena, const char *family, const Allowed *value, bool is_input,
+                             Names *traits) {
+    if (!value || value->kind != VALUE_TENSOR)
+        return;
+    if (!value->count)
+        add_trait(arena, family, "empty", traits);
+    bool special = false, huge = false;
+    for (size_t i = 0; is_input && value->type != TYPE_STRING &&
+                       !type_set_has(COMPLEX_TYPES, value->type) && i < value->count;
+         i++) {
+        Number number = allowed_get(value, i).nominal;
+        special |= !isfinite(number);
+        huge |= isfinite(number) && fabsl(number) > 0x1p24L;
+    }
+    if (special || huge)
+        add_trait(arena, family, special ? "special" : "huge", traits);
+    if (special && huge)
+        add_trait(arena, family, "huge", traits);
+}
+
+static void add_attribute_traits(Arena *arena, const char *family, const Attribute *attribute,
+                                 Names *traits) {
+    bool negative = attribute->kind == ATTRIBUTE_INT && attribute->integer < 0;
+    for (size_t i = 0; attribute->kind == ATTRIBUTE_INTS && i < attribute->integers.count; i++)
+        negative |= attribute->integers.items[i] < 0;
+    add_trait(arena, family,
+              attribute->kind == ATTRIBUTE_STRING
+                  ? arena_format(arena, "%s=%.40s", attribute->name, attribute->text.data)
+                  : attribute->name,
+              traits);
+    if (negative)
+        add_trait(arena, family, arena_format(arena, "-%s", attribute->name), traits);
+}
+
+void node_add_traits(Arena *arena, const Node *node, const Scope *values, Names *traits) {
+    if (node_is(node, "Constant"))
+        return;
+    const char *family = operator_family(node->op);
+    names_add_once(arena, traits, family);
+    FOR_EACH (attribute, node->attributes) {
+        for (size_t i = 0; attribute->kind == ATTRIBUTE_GRAPH && !attribute->reference &&
+                           i < attribute->graph->nodes.count;
+             i++)
+            node_add_traits(arena, &attribute->graph->nodes.items[i], values, traits);
+        if (!attribute->reference)
+            add_attribute_traits(arena, family, attribute, traits);
+    }
+    FOR_EACH (name, node->inputs)
+        add_value_traits(arena, family, scope_find(values, *name), true, traits);
+    FOR_EACH (name, node->outputs)
+        add_value_traits(arena, family, scope_find(values, *name), false, traits);
+    if (names_contain(node->inputs, "") || names_contain(node->outputs, ""))
+        add_trait(arena, family, "unnamed", traits);
+    const Allowed *first = scope_find(values, node_input(node, 0));
+    if (first && first->kind == VALUE_TENSOR && first->type != TYPE_FLOAT32)
+        add_trait(arena, family, type_name(first->type), traits);
+}
+
+Names graph_traits(Arena *arena, const Graph *graph, const Evaluation *evaluation,
+                   const char *output) {
+    Names traits = {0};
+    NameMap needed = {.arena = arena};
+    if (output)
+        name_map_add(&needed, output);
+    for (size_t i = graph->nodes.count; i-- > 0;) {
+        const Node *node = &graph->nodes.items[i];
+        bool counts = !output;
+        FOR_EACH (name, node->outputs)
+            counts = counts || name_map_get(&needed, *name);
+        if (!counts)
+            continue;
+        node_add_traits(arena, node, &evaluation->scope, &traits);
+        Names reads = node_reads(arena, node);
+        FOR_EACH (name, reads)
+            name_map_add(&needed, *name);
+    }
+    names_sort(traits);
+    return traits;
+}
+
+bool traits_include(Names traits, Names wanted) {
+    FOR_EACH (trait, wanted)
+        if (!names_contain(traits, *trait))
+            return false;
+    return true;
+}

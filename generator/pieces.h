@@ -1,0 +1,12 @@
+// Motifs that are cut from a user's own models, so that they are bent and spliced like any other.
+#pragma once
+
+#include "generator/motif.h"
+#include "model/case.h"
+#include "oracle/profile.h"
+#include "support/name_map.h"
+
+// Adds a motif for each different piece: a node with some of the nodes that lead to it. `scratch`
+// may be freed afterwards, with the case. `seen` holds the pieces of earlier models.
+void motifs_cut_from(Arena *arena, Arena *scratch, const Profile *profile, const Case *test_case,
+                     NameMap *seen, Motifs *motifs);

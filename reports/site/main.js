@@ -1,0 +1,29 @@
+// Chooses the page from the address. data.js calls start.
+"use strict";
+
+const PAGES = new Map([
+  ["findings", findingsPage], ["trends", trendsPage], ["coverage", coveragePage],
+  ["conformance", conformancePage],
+]);
+
+function show(data) {
+  const [path, query] = location.hash.split("?");
+  const [, name = "", id = ""] = path.split("/");
+  const page = name === "finding"
+    ? findingPage(data, decodeURIComponent(id))
+    : (PAGES.get(name) ?? overviewPage)(data, new URLSearchParams(query));
+  document.querySelector("main").replaceChildren(html("div", {}, page));
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#/${name === "finding" ? "findings" : name}` ? "page" : null;
+  }
+  scrollTo(0, 0);
+}
+
+function start(data) {
+  for (const finding of data.findings) {
+    finding.cause = [finding.culprit, finding.title].filter(Boolean).join(": ");
+    finding.searched = [finding.id, finding.ops, finding.cause, finding.backend, finding.symptom].join(" ").toLowerCase();
+  }
+  addEventListener("hashchange", () => show(data));
+  show(data);
+}

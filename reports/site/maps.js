@@ -1,0 +1,64 @@
+// What was reached, and what conforms.
+"use strict";
+
+function total(runs, key) {
+  const sums = new Map();
+  for (const run of runs) {
+    for (const [name, count] of Object.entries(run[key] ?? {})) sums.set(name, (sums.get(name) ?? 0) + count);
+  }
+  return [...sums];
+}
+
+function heatMap(heading, counts, describe) {
+  const top = Math.log(1 + Math.max(1, ...counts.map(([, count]) => count)));
+  const reached = counts.filter(([, count]) => count).length;
+  return section(`${heading}: ${reached} of ${counts.length}`,
+    html("div", { class: "map" }, counts.map(([name, count]) =>
+      html("a", {
+        class: count ? "reached" : "unreached", title: describe(count),
+        style: `--heat: ${Math.round((45 * Math.log(1 + count)) / top)}%`,
+        href: `#/findings?${new URLSearchParams({ search: name })}`,
+      }, name))));
+}
+
+function coveragePage({ coverage }) {
+  if (!coverage.length) return note("No fuzzing run has ended yet.");
+  return [
+    html("h1", {}, "Coverage"),
+    note(`${moment(coverage[0].started)} UTC · ${coverage[0].builds}. Dashed names were not reached.`),
+    heatMap("Passes and rules that fired", total(coverage, "passes"), (count) => (count ? "fired" : "never fired")),
+    heatMap("Operators", total(coverage, "operators"), (count) => `${number(count)} nodes`),
+  ];
+}
+
+function matrixCell(cells) {
+  if (!cells.length) return "";
+  const sum = (key) => cells.reduce((count, cell) => count + cell[key], 0);
+  const word = sum("failed") ? "fails" : sum("passed") ? "passes" : "unsupported";
+  const title = cells.map((cell) =>
+    `opset ${cell.opset}: ${cell.passed} passed, ${cell.failed} failed, ${cell.unsupported} unsupported`);
+  return html("span", { class: "badge", "data-word": word, title: title.join("\n") },
+    `${sum("passed")}/${sum("passed") + sum("failed") + sum("unsupported")}`);
+}
+
+function matrixTable(cells) {
+  const distinct = (key) => [...new Set(cells.map((cell) => cell[key]))];
+  const types = distinct("type");
+  return table(["Operator", ...types], distinct("op").map((op) => {
+    const row = cells.filter((cell) => cell.op === op);
+    return [op, ...types.map((type) => matrixCell(row.filter((cell) => cell.type === type)))];
+  }));
+}
+
+function conformancePage({ conformance, corpus }) {
+  const failing = corpus.filter((each) => each.state !== "fixed");
+  return [
+    html("h1", {}, "Conformance"),
+    !conformance.length && note("To add a matrix, run: harness conform DIR -b SPEC --store FILE"),
+    conformance.map((run) => [...new Set(run.matrix.map((cell) => cell.backend))].map((backend) =>
+      section(backend, note(`${moment(run.started)} UTC. Passed cases of all; point at one for its opsets.`),
+        matrixTable(run.matrix.filter((cell) => cell.backend === backend))))),
+    corpus.length > 0 && section(`The corpus: ${failing.length} of ${corpus.length} fail`,
+      table(["Case", "State"], failing.map((each) => [each.name, badge(each.state)]))),
+  ];
+}
