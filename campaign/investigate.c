@@ -80,17 +80,21 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Gl
                      double rate, Error *error) {
     Arena *arena = trial->arena;
     Sighting sighting = sighting_of(&fault, trial);
-    sighting.flaky = rate == 0;
-    bool held = ledger_holds(investigation->ledger, arena, &sighting);
-    if (!held) {
-        bool shows = true;
-        // Only a hang that outlasts the whole timeout is one.
-        fault.setting.hasty = false;
-        if (fault.symptom == SYMPTOM_HANG && !fault_shows(&fault, trial, (Names){0}, &shows, error))
+    if (rate > 0 && !interrupted() && !ledger_holds(investigation->ledger, arena, &sighting)) {
+        // What is stored must show in a fresh process, and a new hang must outlast the whole
+        // timeout.
+        fault.setting.hasty = ledger_is_open(investigation->ledger, sighting_id(arena, &sighting));
+        if (!fault_confirm(&fault, trial, &rate, error) && !interrupted())
             return false;
         fault.setting.hasty = true;
-        if (!shows)
-            return true;
+    }
+    if (rate == 0 && fault.symptom == SYMPTOM_HANG)
+        return true;
+    sighting.flaky = rate == 0;
+    sighting.culprit = sighting.flaky ? NULL : sighting.culprit;
+    bool held = ledger_holds(investigation->ledger, arena, &sighting);
+    if (!held) {
+
         // An interrupt cuts the evidence short, and must not lose the finding.
         if ((!sighting_add_evidence(&sighting, &fault, trial, rate, error) && !interrupted()) ||
             !ledger_record(investigation->ledger, arena, &sighting,
@@ -115,10 +119,9 @@ static bool examine(Investigation *investigation, Fault fault, Trial trial, size
     double rate = 0;
     if (!fault_confirm(&fault, &trial, &rate, error))
         return false;
-    // An earlier case may have damaged the process. A hang that does not recur was the machine's.
+    // An earlier case may have damaged the process.
     if (rate == 0)
-        return fault.symptom == SYMPTOM_HANG ||
-               conclude(investigation, fault, &trial, glimpse, 0, error);
+        return conclude(investigation, fault, &trial, glimpse, 0, error);
     return (minimize_and_blame(investigation, &fault, &trial, set, error) || interrupted()) &&
            conclude(investigation, fault, &trial, glimpse, rate, error);
 }

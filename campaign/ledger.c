@@ -93,13 +93,17 @@ int64_t ledger_count_hit(Ledger *ledger, const Likeness *likeness) {
     return hits;
 }
 
-bool ledger_holds(Ledger *ledger, Arena *arena, const Sighting *sighting) {
-    const char *name =
-        variant_name(arena, sighting_id(arena, sighting), sighting_variant(arena, sighting));
+static bool is_among(Ledger *ledger, const NameMap *names, const char *name) {
     pthread_mutex_lock(&ledger->lock);
-    bool held = name_map_get(&ledger->variants, name);
+    bool found = name_map_get(names, name);
     pthread_mutex_unlock(&ledger->lock);
-    return held;
+    return found;
+}
+
+bool ledger_holds(Ledger *ledger, Arena *arena, const Sighting *sighting) {
+    return is_among(
+        ledger, &ledger->variants,
+        variant_name(arena, sighting_id(arena, sighting), sighting_variant(arena, sighting)));
 }
 
 bool ledger_record(Ledger *ledger, Arena *arena, const Sighting *sighting, const char *build,
@@ -168,9 +172,6 @@ Tally ledger_tally(Ledger *ledger) {
     return tally;
 }
 
-bool ledger_has_seen(Ledger *ledger, const char *id) {
-    pthread_mutex_lock(&ledger->lock);
-    bool seen = name_map_get(&ledger->seen, id);
-    pthread_mutex_unlock(&ledger->lock);
-    return seen;
-}
+bool ledger_has_seen(Ledger *ledger, const char *id) { return is_among(ledger, &ledger->seen, id); }
+
+bool ledger_is_open(Ledger *ledger, const char *id) { return is_among(ledger, &ledger->open, id); }

@@ -45,3 +45,5 @@ typedef struct {
 } Tally;
 Tally ledger_tally(Ledger *ledger);
 bool ledger_has_seen(Ledger *ledger, const char *id);
+// Whether the finding is in the store, and not fixed.
+bool ledger_is_open(Ledger *ledger, const char *id);

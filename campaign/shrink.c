@@ -2,6 +2,8 @@
 
 #include "model/onnx_file.h"
 
+#include <string.h>
+
 Case case_with_set(Arena *arena, const Case *test_case, size_t set) {
     Case single = {test_case->model};
     LIST_PUSH(arena, single.sets, (DataSet){test_case->sets.items[set].inputs});
@@ -12,7 +14,7 @@ bool observe_values(Arena *arena, const Target *target, const Case *test_case, s
                     NameMap *values, Error *error) {
     Arena *scratch = arena_create(MAX_CASE_BYTES);
     Model model = test_case->model;
-    model.graph.outputs = (ValueInfos){0};
+    memset(&model.graph.outputs, 0, sizeof model.graph.outputs);
     FOR_EACH (node, model.graph.nodes)
         FOR_EACH (name, node->outputs)
             if (**name && !node_is(node, "Constant"))

@@ -48,6 +48,18 @@ static void add_attribute_traits(Arena *arena, const char *family, const Attribu
         add_trait(arena, family, arena_format(arena, "-%s", attribute->name), traits);
 }
 
+static void add_quantization_traits(Arena *arena, const Node *node, const Scope *values,
+                                    Names *traits) {
+    const Allowed *scale = scope_find(values, node_input(node, 1));
+    const Allowed *quantized = scope_find(
+        values, node_is(node, "QuantizeLinear") ? node_output(node, 0) : node_input(node, 0));
+    if (scale && scale->kind == VALUE_TENSOR && (scale->count != 1 || scale->shape.rank > 1))
+        add_trait(arena, node->op, "per-axis", traits);
+    if (quantized && quantized->kind == VALUE_TENSOR &&
+        !type_set_has(TYPES(INT8) | TYPES(UINT8), quantized->type))
+        add_trait(arena, node->op, "rare-type", traits);
+}
+
 void node_add_traits(Arena *arena, const Node *node, const Scope *values, Names *traits) {
     if (node_is(node, "Constant"))
         return;
@@ -67,6 +79,8 @@ void node_add_traits(Arena *arena, const Node *node, const Scope *values, Names 
         add_value_traits(arena, family, scope_find(values, *name), false, traits);
     if (names_contain(node->inputs, "") || names_contain(node->outputs, ""))
         add_trait(arena, family, "unnamed", traits);
+    if (node_is(node, "QuantizeLinear") || node_is(node, "DequantizeLinear"))
+        add_quantization_traits(arena, node, values, traits);
     const Allowed *first = scope_find(values, node_input(node, 0));
     if (first && first->kind == VALUE_TENSOR && first->type != TYPE_FLOAT32)
         add_trait(arena, family, type_name(first->type), traits);

@@ -2,8 +2,8 @@
 // keeps only the traits that its fault needs, so any case with that fault is likely to have them.
 //
 // After the operator's family comes an attribute off its default, a type other than float32, or an
-// oddity: "empty" (a tensor), "special" (infinity or NaN), "huge" (beyond 2^24), or "unnamed" (an
-// omitted input or output that is spelled out).
+// oddity: "empty" (a tensor), "special" (infinity or NaN), "huge" (beyond 2^24), "unnamed" (an
+// omitted input or output that is spelled out), and for quantization "per-axis" and "rare-type".
 #pragma once
 
 #include "oracle/interpreter.h"

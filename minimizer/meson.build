@@ -5,6 +5,7 @@ minimizer = declare_dependency(
       'declarations.c',
       'draft.c',
       'nodes.c',
+      'oddities.c',
       'plainness.c',
       'reducer.c',
       'shapes.c',

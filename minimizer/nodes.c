@@ -124,7 +124,8 @@ static bool try_without_name(Reducer *reducer, size_t index, bool is_input, size
     if (!schema || position >= count || !(is_input ? schema->inputs.count : schema->outputs.count))
         return false;
     Arity arity = (is_input ? schema_input : schema_output)(schema, position)->arity;
-    if (arity == ARITY_SINGLE || (!is_input && arity == ARITY_VARIADIC))
+    // An output that is omitted before others is an oddity; see oddities.c.
+    if (arity == ARITY_SINGLE || (!is_input && (arity == ARITY_VARIADIC || position + 1 < count)))
         return false;
     Draft draft = reducer_draft(reducer);
     Node *node = &draft.model.graph.nodes.items[index];

@@ -148,8 +148,9 @@ static void run_tiers(Reducer *reducer) {
     static Reduction *const NODES[] = {drop_outputs,     cut_nodes,     bypass_nodes,
                                        inline_subgraphs, drop_operands, NULL};
     static Reduction *const KINDS[] = {plain_forms, plain_operators, NULL};
-    static Reduction *const DETAILS[] = {shrink_dims, default_attributes, lower_ranks,
-                                         plain_types, round_values,       NULL};
+    static Reduction *const DETAILS[] = {drop_oddities, shrink_dims, default_attributes,
+                                         lower_ranks,   plain_types, round_values,
+                                         NULL};
     static Reduction *const LAST[] = {short_names, NULL};
     static Reduction *const CUTS[] = {drop_outputs, cut_nodes, inline_subgraphs, NULL};
     while (reducer->problem->cuts_only && run_tier(reducer, CUTS)) {

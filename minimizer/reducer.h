@@ -35,6 +35,7 @@ void bypass_nodes(Reducer *reducer);
 void inline_subgraphs(Reducer *reducer);
 void drop_operands(Reducer *reducer);
 void plain_operators(Reducer *reducer);
+void drop_oddities(Reducer *reducer);
 void shrink_dims(Reducer *reducer);
 void lower_ranks(Reducer *reducer);
 void default_attributes(Reducer *reducer);

@@ -47,7 +47,7 @@ static void add_steering(Arena *arena, Steerings *all, Steering steering) {
     const Attribute *attribute = steering.attribute;
     if (tensor
             ? (tensor->type != TYPE_INT64 && tensor->type != TYPE_INT32) || tensor->shape.rank > 1
-            : attribute->kind != ATTRIBUTE_INT && attribute->kind != ATTRIBUTE_INTS)
+            : !attribute || (attribute->kind != ATTRIBUTE_INT && attribute->kind != ATTRIBUTE_INTS))
         return;
     Integers listed = tensor                             ? (Integers){NULL, tensor->count}
                       : attribute->kind == ATTRIBUTE_INT ? (Integers){&attribute->integer, 1}

@@ -3,6 +3,9 @@
 #include "minimizer/reducer.h"
 #include "model/editing.h"
 #include "model/schema.h"
+#include "support/checked.h"
+
+#include <string.h>
 
 static const char *local_name(const Reducer *reducer, const char *name) {
     return arena_format(reducer->arena, "%s_%zu", name, reducer->successes);
@@ -32,6 +35,31 @@ static void resolve_references(Node *node, const Node *caller, const Function *f
     node->attributes.count = kept;
 }
 
+// The inputs that a Scan steps through come last. NULL for the others.
+static Tensor *first_scanned_slice(const Reducer *reducer, const Node *node, size_t input,
+                                   size_t input_count) {
+    size_t states = input_count - LESSER((size_t)node_int(node, "num_scan_inputs"), input_count);
+    Integers axes = node_ints(node, "scan_input_axes");
+    Value whole;
+    if (!node_is(node, "Scan") || input < states ||
+        !reducer_value(reducer, node_input(node, input), &whole) || !whole.tensor ||
+        !whole.tensor->shape.rank)
+        return NULL;
+    Shape shape = whole.tensor->shape;
+    size_t rank = (size_t)shape.rank,
+           axis = input - states < axes.count
+                      ? (size_t)(axes.items[input - states] + shape.rank) % rank
+                      : 0;
+    size_t steps = (size_t)shape.dims[axis], size = type_size(whole.tensor->type),
+           row = shape_span(&shape, (int)axis + 1, shape.rank) * size;
+    list_erase(shape.dims, &rank, axis, sizeof *shape.dims);
+    shape.rank--;
+    Tensor *slice = tensor_create(reducer->arena, whole.tensor->type, &shape);
+    for (size_t at = 0; slice && steps && at < slice->count * size; at += row)
+        memcpy((char *)slice->data + at, (const char *)whole.tensor->data + at * steps, row);
+    return slice;
+}
+
 // A loop's body stands for its first iteration.
 static void bind_inputs(const Reducer *reducer, Draft *draft, const Node *node, const Graph *body,
                         NameMap *names) {
@@ -40,12 +68,12 @@ static void bind_inputs(const Reducer *reducer, Draft *draft, const Node *node, 
         bool counter_or_condition = node_is(node, "Loop") && i < 2;
         Tensor *first = counter_or_condition
                             ? tensor_create(draft->arena, i ? TYPE_BOOL : TYPE_INT64, &SCALAR)
-                            : NULL;
+                            : first_scanned_slice(reducer, node, i, body->inputs.count);
         name_map_set(names, formal, first ? local_name(reducer, formal) : node_input(node, i));
-        if (first) {
+        if (first && counter_or_condition)
             tensor_set(first, 0, i);
+        if (first)
             draft_add_leaf(draft, name_map_get(names, formal), value_of_tensor(first), false);
-        }
     }
 }
 

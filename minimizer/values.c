@@ -1,6 +1,8 @@
 // Passes that move to the plainest element types, and to small round numbers.
 #include "minimizer/reducer.h"
+#include "model/schema.h"
 #include "oracle/rounding.h"
+#include <string.h>
 
 static Number fitted(ElementType type, Number value) {
     const TypeFacts *facts = type_facts(type);
@@ -67,10 +69,22 @@ static const Tensor *leaf_tensor(Reducer *reducer, size_t leaf) {
     return leaf < leaves.count && !reducer->stopped ? *leaves.items[leaf].tensor : NULL;
 }
 
+// A scale of zero is valid, but would make a reader doubt the case.
+static bool is_scale(const Graph *graph, const char *name) {
+    FOR_EACH (node, graph->nodes)
+        for (size_t i = 0; node->schema && i < node->inputs.count; i++)
+            if (string_equal(node->inputs.items[i], name) && node->schema->inputs.count &&
+                strstr(schema_input(node->schema, i)->name, "_scale"))
+                return true;
+    return false;
+}
+
 static bool try_level(Reducer *reducer, size_t leaf, size_t from, size_t to, int level) {
     Draft draft = reducer_draft(reducer);
     const Tensor **place = draft_leaves(&draft).items[leaf].tensor;
     Tensor *tensor = tensor_clone(draft.arena, *place);
+    if (!level && is_scale(&draft.model.graph, draft_leaves(&draft).items[leaf].name))
+        return false;
     bool changed = false;
     for (size_t i = from; i < to; i++) {
         Number value = tensor_get(tensor, i);

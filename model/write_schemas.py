@@ -37,11 +37,16 @@ def default(proto: AttributeProto) -> str:
     return fields[proto.type]
 
 
+def member_name(member: object) -> str:
+    """Of an enumeration, whose type stubs do not say that it is one."""
+    return str(member).rpartition(".")[2].upper()
+
+
 def attribute(declared: OpSchema.Attribute) -> str:
     value = default(declared.default_value)
+    kind = AttributeProto.AttributeType.Value(member_name(declared.type))
     return (
-        f'{{{{"{declared.name}", {int(declared.type)}, {value}}}, '
-        f"{int(bool(value))}, {int(declared.required)}}}"
+        f'{{{{"{declared.name}", {kind}, {value}}}, {int(bool(value))}, {int(declared.required)}}}'
     )
 
 
@@ -60,7 +65,7 @@ def schema_row(schema: OpSchema, op_index: int) -> str:
 
     def parameter(formal: OpSchema.FormalParameter) -> str:
         return (
-            f'{{"{formal.name}", ARITY_{formal.option.name.upper()}, '
+            f'{{"{formal.name}", ARITY_{member_name(formal.option)}, '
             f"{int(formal.is_homogeneous)}, {list(allowed).index(formal.type_str)}}}"
         )
 

@@ -52,34 +52,59 @@ static Names telling_families(Arena *arena, Names ops) {
     return telling;
 }
 
-// The traits that lead a runtime down a path of its own, and so point to a cause of their own.
-static Names oddities(Arena *arena, Names traits) {
-    Names found = {0};
-    FOR_EACH (trait, traits) {
-        const char *colon = strchr(*trait, ':');
-        if (colon && is_among(colon + 1, "empty special huge unnamed"))
-            names_add_once(arena, &found, colon + 1);
-    }
-    names_sort(found);
-    return found;
+// The first of these oddities that the case needs, or "".
+static const char *oddity_among(Arena *arena, Names traits, const char *oddities) {
+    Names wanted = names_split(arena, oddities, " ");
+    FOR_EACH (oddity, wanted)
+        FOR_EACH (trait, traits)
+            if (strchr(*trait, ':') && string_equal(strchr(*trait, ':') + 1, *oddity))
+                return *oddity;
+    return "";
+}
+
+// A kernel is known by its message, or else by its family and the unusual path that it is led down.
+static const char *kernel_cause(Arena *arena, const Sighting *sighting, const char *class) {
+    Names ops = telling_families(arena, sighting->ops);
+    const char *families = names_join(arena, ops.count ? ops : sighting->ops, " ");
+    if (sighting->title && !string_equal(class, "crash"))
+        return arena_format(arena, "%s|%s|%s", class, sighting->title,
+                            ops.count > 1 && string_equal(class, "error") ? "" : families);
+    return arena_format(arena, "%s|%s|%s|%s", class, sighting->title ? sighting->title : "",
+                        families, oddity_among(arena, sighting->traits, "empty special huge"));
+}
+
+// A pass that overlooks an oddity does so round many operators, each with words of its own.
+static const char *pass_cause(Arena *arena, const Sighting *sighting, const char *class) {
+    bool wrong_value = string_equal(class, "wrong-value");
+    const char *oddity = oddity_among(arena, sighting->traits,
+                                      "rare-type per-axis output_dtype unnamed string empty");
+    if (*oddity && !wrong_value)
+        return arena_format(arena, "%s|%s", string_equal(class, "crash") ? class : "error", oddity);
+    // The same words come with an operator's name at run time, and without it when folding.
+    const char *words = sighting->title
+                            ? sighting->title + strspn(sighting->title, G_CSET_A_2_Z G_CSET_a_2_z)
+                            : NULL;
+    if (words && string_equal(class, "error"))
+        return arena_format(arena, "%s|%s", class,
+                            g_str_has_prefix(words, ": ") ? words + 2 : sighting->title);
+    Names ops = telling_families(arena, sighting->ops);
+    // Quantization only frames the operators that a pass is wrong about.
+    for (size_t i = ops.count; i-- > 0;)
+        if (is_among(ops.items[i], "QuantizeLinear DequantizeLinear"))
+            LIST_ERASE(ops, i);
+    return arena_format(arena, "%s|%s", class,
+                        string_equal(class, "crash") ? "" : names_join(arena, ops, " "));
 }
 
 const char *sighting_signature(Arena *arena, const Sighting *sighting) {
     const char *class = symptom_class(sighting->symptom);
-    Names ops = telling_families(arena, sighting->ops), odd = oddities(arena, sighting->traits);
-    for (size_t i = 0; !ops.count && !sighting->culprit && i < sighting->ops.count; i++)
-        LIST_PUSH(arena, ops, sighting->ops.items[i]);
-    // A message names a cause better than the case does. So does a pass that crashes on an oddity.
-    bool crash = string_equal(class, "crash"), has_message = sighting->title && !crash;
-    if (sighting->flaky || (has_message && g_str_has_prefix(sighting->title, TRADE_PREFIX)) ||
-        (sighting->culprit && (has_message || (crash && odd.count))))
-        ops.count = 0;
-    if (sighting->flaky || has_message)
-        odd.count = 0;
-    return arena_format(arena, "%s|%s|%s|%s|%s|%s|%s", sighting->backend, sighting->verdict, class,
-                        sighting->culprit ? sighting->culprit : "",
-                        sighting->title ? sighting->title : "", names_join(arena, ops, " "),
-                        names_join(arena, odd, " "));
+    bool is_trade = sighting->title && g_str_has_prefix(sighting->title, TRADE_PREFIX);
+    const char *cause = sighting->flaky     ? arena_format(arena, "%s|flaky", class)
+                        : is_trade          ? sighting->title
+                        : sighting->culprit ? pass_cause(arena, sighting, class)
+                                            : kernel_cause(arena, sighting, class);
+    return arena_format(arena, "%s|%s|%s|%s", sighting->backend, sighting->verdict,
+                        sighting->culprit ? sighting->culprit : "", cause);
 }
 
 const char *sighting_id(Arena *arena, const Sighting *sighting) {

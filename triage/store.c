@@ -71,13 +71,13 @@ bool store_record(Store *store, Arena *arena, const Sighting *sighting, const ch
     const char *id = sighting_id(arena, sighting), *variant = sighting_variant(arena, sighting);
     bool done =
         begin(store, error) &&
-        change(store, "INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)",
+        change(store, "INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?, ?)",
                WITH(TEXT(id), TEXT(sighting_signature(arena, sighting)), INTEGER(SIGNATURE_VERSION),
-                    TEXT(sighting->backend), TEXT(sighting->verdict), TEXT(sighting->culprit),
-                    TEXT(sighting->title)),
+                    TEXT(sighting->backend), TEXT(sighting->verdict), TEXT(sighting->culprit)),
                error) &&
-        change(store, "INSERT INTO variants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) " KEEP_SMALLER_CASE,
-               WITH(TEXT(id), TEXT(variant), TEXT(sighting->symptom),
+        change(store,
+               "INSERT INTO variants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) " KEEP_SMALLER_CASE,
+               WITH(TEXT(id), TEXT(variant), TEXT(sighting->symptom), TEXT(sighting->title),
                     TEXT(names_join(arena, sighting->ops, " ")), INTEGER(sighting->ops.count),
                     TEXT(names_join(arena, sighting->traits, " ")), INTEGER(sighting->flaky),
                     BLOB(sighting->model), TEXT(evidence_to_json(arena, sighting->evidence))),

@@ -51,6 +51,10 @@ refusals:
   - "*is not a registered function/op*"
   - "*official released onnx opset versions*"
   - "*by design*"
+  # Its "not implemented" exception, when that is thrown without words.
+  - "*Status Message:"
+  - "*Attention*must be greater than 0*"
+  - "*GetAttr(?hidden_size?*"
 
   - "*DFT input signal dimension must be greater than zero*"
   # For a type without a kernel, the function body is inlined, and its Log takes no integers.
