@@ -12,15 +12,14 @@ Sighting sighting_of(const Fault *fault, Trial *trial) {
     Arena *arena = trial->arena;
     const Graph *graph = &trial->test_case->model.graph;
     const char *title = fault->rule ? fault->rule->id : fault->trade ? fault->trade : fault->title;
-    return (Sighting){fault_backend(arena, fault),
-                      verdict_name(fault->verdict),
-                      symptom_name(fault->symptom),
-                      fault->culprit,
-                      title,
-                      graph_operators(arena, graph),
-                      graph_traits(arena, graph,
-                                   trial_evaluation(trial, fault->setting.target->profile, 0),
-                                   NULL)};
+    return (Sighting){
+        fault_backend(arena, fault),
+        verdict_name(fault->verdict),
+        symptom_name(fault->symptom),
+        fault->culprit,
+        title,
+        graph_operators(arena, graph),
+        minimal_traits(arena, graph, trial_evaluation(trial, fault->setting.target->profile, 0))};
 }
 
 Names describe_wrong_elements(Arena *arena, const Case *test_case, const Outcome *outcome) {

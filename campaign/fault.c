@@ -204,7 +204,7 @@ bool fault_persists(const Fault *fault, Trial *trial, bool same_culprit, bool *p
                     Error *error) {
     if (!fault_shows(fault, trial, (Names){0}, persists, error))
         return false;
-    if (!*persists || fault->setting.level == LEVEL_NONE)
+    if (!*persists || fault->setting.level == LEVEL_NONE || fault->any_symptom)
         return true;
     bool shows_regardless = false;
     if (same_culprit && fault->culprit) {

@@ -27,26 +27,30 @@ static bool shrink_within(const Investigation *investigation, Shrinking shrinkin
     return true;
 }
 
-// A wrong shape makes a later node fail, and memory that was never written makes runs differ. So
-// the symptom may change while nodes are cut, and the one that remains is the cause's own.
+// A wrong shape makes a later node fail, in a later pass, and memory that was never written makes
+// runs differ. So while nodes are cut any bug will do, and the one that remains is the cause.
 static bool shrink_to_cause(const Investigation *investigation, Fault *fault, Trial *trial,
                             Error *error) {
-    if (fault->verdict != VERDICT_BUG ||
-        graph_operators(trial->arena, &trial->test_case->model.graph).count < 2)
+    if (fault->verdict != VERDICT_BUG || fault->symptom == SYMPTOM_HANG)
         return true;
     Fault any = *fault;
     any.any_symptom = true;
     Trial smaller = *trial;
-    Outcome outcome;
-    bool shows = false;
-    if (!shrink_within(investigation, (Shrinking){&any, true, .cuts_only = true}, &smaller, 0,
-                       error) ||
-        !fault_run(&any, &smaller, &outcome, &shows, error))
+    if (!shrink_within(investigation, (Shrinking){&any, .cuts_only = true}, &smaller, 0, error))
         return false;
-    if (shows) {
-        *fault = fault_of(trial->arena, &outcome);
-        fault->tries = any.tries;
-        *trial = smaller;
+    const Level levels[] = {any.setting.target->levels[0], any.setting.level};
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        Outcome outcome;
+        bool shows = false;
+        any.setting.level = levels[i];
+        if (!fault_run(&any, &smaller, &outcome, &shows, error))
+            return false;
+        if (shows) {
+            *fault = fault_of(trial->arena, &outcome);
+            fault->tries = any.tries;
+            *trial = smaller;
+            break;
+        }
     }
     return true;
 }
@@ -56,12 +60,7 @@ static bool minimize_and_blame(const Investigation *investigation, Fault *fault,
     // The culprit is free to change, since a pass that only prepares the way is then cut out.
     if (!shrink_within(investigation, (Shrinking){fault, .nodes_only = true}, trial, set, error))
         return false;
-    Fault blamed = *fault;
-    if (!fault_blame(&blamed, trial, error))
-        return false;
-    // The minimal case may need a higher level than the lowest at which this one fails.
-    blamed.setting.level = blamed.setting.level == LEVEL_NONE ? LEVEL_NONE : fault->setting.level;
-    *fault = blamed;
+
     return shrink_to_cause(investigation, fault, trial, error) &&
            shrink_within(investigation, (Shrinking){fault}, trial, 0, error) &&
            fault_blame(fault, trial, error);
@@ -104,6 +103,11 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Gl
     }
     Names shared = shared_traits(arena, glimpse.traits, sighting.traits, true);
     shared = shared.count ? shared : shared_traits(arena, glimpse.traits, sighting.traits, false);
+    // A message with its pass tells more than any trait.
+    bool has_message =
+        fault.title && fault.symptom != SYMPTOM_CRASH && strstr(glimpse.text, fault.title);
+    if (has_message && sighting.culprit && sighting.ops.count > 1)
+        shared.count = 0;
     // With no trait and no pass to check, a clue would take every failure for this one.
     bool telling = !sighting.flaky && (shared.count || sighting.culprit || sighting.title);
     const Likeness *likeness =
@@ -119,6 +123,14 @@ static bool examine(Investigation *investigation, Fault fault, Trial trial, size
     double rate = 0;
     if (!fault_confirm(&fault, &trial, &rate, error))
         return false;
+    // The generator's oracle saw each node alone, and allows less than one that sees the graph.
+    Trial whole = trial_begin(trial.arena, trial.test_case);
+    bool shows = true;
+    if (rate == 1 && fault.symptom == SYMPTOM_WRONG_VALUE &&
+        !fault_shows(&fault, &whole, (Names){0}, &shows, error))
+        return false;
+    if (!shows)
+        return true;
     // An earlier case may have damaged the process.
     if (rate == 0)
         return conclude(investigation, fault, &trial, glimpse, 0, error);
@@ -151,7 +163,7 @@ static bool recognize(const Fault *fault, Trial *trial, Likenesses likenesses,
     FOR_EACH (each, likenesses) {
         const char *culprit = (*each)->culprit;
         bool shows = names_contain(cleared, culprit ? culprit : "");
-        bool needs_check = culprit && !shows && (!fault->title || fault->symptom == SYMPTOM_CRASH);
+        bool needs_check = culprit && !shows;
         if (needs_check && !fault_shows(fault, trial, (Names){&culprit, 1}, &shows, error))
             return false;
         if (!shows) {

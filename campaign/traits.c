@@ -20,18 +20,18 @@ static void add_value_traits(Arena *arena, const char *family, const Allowed *va
         return;
     if (!value->count)
         add_trait(arena, family, "empty", traits);
-    bool special = false, huge = false;
-    for (size_t i = 0; is_input && value->type != TYPE_STRING &&
-                       !type_set_has(COMPLEX_TYPES, value->type) && i < value->count;
-         i++) {
-        Number number = allowed_get(value, i).nominal;
-        special |= !isfinite(number);
-        huge |= isfinite(number) && fabsl(number) > 0x1p24L;
-    }
-    if (special || huge)
-        add_trait(arena, family, special ? "special" : "huge", traits);
-    if (special && huge)
-        add_trait(arena, family, "huge", traits);
+    bool extreme = false;
+    for (size_t i = 0;
+         is_input && type_set_has(REAL_TYPES & ~TYPES(STRING), value->type) && i < value->count;
+         i++)
+        extreme |= !(fabsl(allowed_get(value, i).nominal) <= 0x1p24L);
+    if (extreme)
+        add_trait(arena, family, "extreme", traits);
+}
+
+static bool is_free_text(const char *name) {
+    return string_equal(name, "equation") || string_equal(name, "pattern") ||
+           string_equal(name, "delimiter");
 }
 
 static void add_attribute_traits(Arena *arena, const char *family, const Attribute *attribute,
@@ -40,7 +40,7 @@ static void add_attribute_traits(Arena *arena, const char *family, const Attribu
     for (size_t i = 0; attribute->kind == ATTRIBUTE_INTS && i < attribute->integers.count; i++)
         negative |= attribute->integers.items[i] < 0;
     add_trait(arena, family,
-              attribute->kind == ATTRIBUTE_STRING
+              attribute->kind == ATTRIBUTE_STRING && !is_free_text(attribute->name)
                   ? arena_format(arena, "%s=%.40s", attribute->name, attribute->text.data)
                   : attribute->name,
               traits);
@@ -104,6 +104,37 @@ Names graph_traits(Arena *arena, const Graph *graph, const Evaluation *evaluatio
         FOR_EACH (name, reads)
             name_map_add(&needed, *name);
     }
+    names_sort(traits);
+    return traits;
+}
+
+static bool is_connected(Arena *arena, const Graph *graph) {
+    NameMap reached = {.arena = arena};
+    bool *joined = NEW_ARRAY(arena, bool, graph->nodes.count);
+    size_t count = 0;
+    for (size_t before = SIZE_MAX; count != before;) {
+        before = count;
+        for (size_t i = 0; i < graph->nodes.count; i++) {
+            Names names = node_reads(arena, &graph->nodes.items[i]);
+            FOR_EACH (name, graph->nodes.items[i].outputs)
+                LIST_PUSH(arena, names, *name);
+            bool touches = !count;
+            FOR_EACH (name, names)
+                touches = touches || (**name && name_map_get(&reached, *name));
+            count += touches && !joined[i];
+            joined[i] |= touches;
+            for (size_t k = 0; touches && k < names.count; k++)
+                name_map_add(&reached, names.items[k]);
+        }
+    }
+    return count == graph->nodes.count;
+}
+
+Names minimal_traits(Arena *arena, const Graph *graph, const Evaluation *evaluation) {
+    enum { MOST_NODES = 100 };
+    Names traits = graph_traits(arena, graph, evaluation, NULL);
+    if (graph->nodes.count <= MOST_NODES && !is_connected(arena, graph))
+        LIST_PUSH(arena, traits, "Graph:apart");
     names_sort(traits);
     return traits;
 }

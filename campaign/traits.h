@@ -2,7 +2,7 @@
 // keeps only the traits that its fault needs, so any case with that fault is likely to have them.
 //
 // After the operator's family comes an attribute off its default, a type other than float32, or an
-// oddity: "empty" (a tensor), "special" (infinity or NaN), "huge" (beyond 2^24), "unnamed" (an
+// oddity: "empty" (a tensor), "extreme" (NaN, or beyond 2^24), "unnamed" (an
 // omitted input or output that is spelled out), and for quantization "per-axis" and "rare-type".
 #pragma once
 
@@ -13,5 +13,8 @@ void node_add_traits(Arena *arena, const Node *node, const Scope *values, Names 
 // Those of all nodes that `output` depends on, or of all nodes if it is NULL. They are sorted.
 Names graph_traits(Arena *arena, const Graph *graph, const Evaluation *evaluation,
                    const char *output);
+
+// Those of a minimal case, with "Graph:apart" if it has parts that nothing connects.
+Names minimal_traits(Arena *arena, const Graph *graph, const Evaluation *evaluation);
 
 bool traits_include(Names traits, Names wanted);

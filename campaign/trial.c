@@ -4,6 +4,8 @@
 #include "model/onnx_file.h"
 #include "support/text.h"
 
+#include <glib.h>
+
 Trial trial_begin(Arena *arena, const Case *test_case) {
     return (Trial){arena, test_case, model_serialize(arena, &test_case->model)};
 }
@@ -229,7 +231,9 @@ const Outcome *outcomes_worst(Outcomes outcomes, const Target *target) {
 const char *outcome_summary(Arena *arena, const Case *test_case, const Outcome *outcome) {
     const Mismatch *mismatch = &outcome->mismatch;
     if (!mismatch->symptom)
-        return text_printable(arena, outcome->message ? outcome->message : "");
+        return text_printable(
+            arena,
+            g_strdelimit(arena_string(arena, outcome->message ? outcome->message : ""), "\n", ' '));
     const char *name =
         text_printable(arena, test_case->model.graph.outputs.items[outcome->output].name);
     const Value *expected = mismatch->expected;

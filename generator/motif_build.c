@@ -3,6 +3,8 @@
 #include "generator/bends.h"
 #include "oracle/rounding.h"
 
+#include <string.h>
+
 enum { MOST_ITEMS = 2 * MAX_RANK };
 
 typedef struct {
@@ -154,14 +156,18 @@ static Attribute build_attribute(Scene *scene, const Step *step, const char *nam
     const Slot *slot = term->kind == TERM_NAME ? named_slot(scene, term) : NULL;
     if (slot)
         return (Attribute){name, ATTRIBUTE_INT, .integer = slot->value->type};
-    Numbers numbers = bent_numbers_of(scene, term);
+    const AttributeSchema *declared = schema_attribute(step->node.schema, name);
+    // The specification gives a flag no meaning but for 0 and 1.
+    bool is_flag = declared && declared->attribute.kind == ATTRIBUTE_INT && !strstr(name, "axis") &&
+                   term->kind == TERM_NUMBER && (term->number == 0 || term->number == 1);
+    Numbers numbers = is_flag ? (Numbers){{(term->number != 0) != bend_now(&scene->bends)}, 1}
+                              : bent_numbers_of(scene, term);
     int64_t *integers = NEW_ARRAY(arena, int64_t, MOST_ITEMS);
     float *reals = NEW_ARRAY(arena, float, MOST_ITEMS);
     for (size_t i = 0; i < numbers.count; i++) {
         integers[i] = (int64_t)fitted(TYPE_INT64, numbers.items[i]);
         reals[i] = (float)numbers.items[i];
     }
-    const AttributeSchema *declared = schema_attribute(step->node.schema, name);
     switch (declared                  ? declared->attribute.kind
             : term->kind == TERM_LIST ? ATTRIBUTE_INTS
                                       : ATTRIBUTE_FLOAT) {

@@ -83,7 +83,9 @@ static bool try_inlining(Reducer *reducer, size_t index, const Graph *original,
     Arena *arena = draft.arena;
     Graph *graph = &draft.model.graph, body = graph_copy(arena, original);
     Node node = graph->nodes.items[index];
-    LIST_ERASE(graph->nodes, index);
+    Nodes all = graph->nodes;
+    graph->nodes = (Nodes){all.items, index};
+    LIST_DETACH(arena, graph->nodes);
     NameMap names = {.arena = arena}, results = {.arena = arena};
     make_names_local(reducer, &body, &names);
     bind_inputs(reducer, &draft, &node, &body, &names);
@@ -93,8 +95,11 @@ static bool try_inlining(Reducer *reducer, size_t index, const Graph *original,
     FOR_EACH (inner, body.nodes) {
         if (function)
             resolve_references(inner, &node, function);
+
         LIST_PUSH(arena, graph->nodes, *inner);
     }
+    for (size_t i = index + 1; i < all.count; i++)
+        LIST_PUSH(arena, graph->nodes, all.items[i]);
     size_t skipped = node_is(&node, "Loop");
     for (size_t i = 0; i < node.outputs.count && i + skipped < body.outputs.count; i++)
         if (*node.outputs.items[i])

@@ -33,10 +33,15 @@ static bool try_type(Reducer *reducer, ElementType from, ElementType to, bool li
 
 void plain_types(Reducer *reducer) {
     static const ElementType PLAINEST[] = {TYPE_FLOAT32, TYPE_INT32, TYPE_INT8};
+    Names ops = graph_operators(reducer->arena, &reducer->best.model.graph);
+    bool quantizes = names_contain(ops, "QuantizeLinear") || names_contain(ops, "DequantizeLinear");
     for (ElementType from = TYPE_UINT8; from < TYPE_COUNT && !reducer->stopped; from++) {
         bool settled = type_set_has(COMPLEX_TYPES, from);
         for (size_t i = 0; i < COUNT_OF(PLAINEST) && !settled; i++) {
             ElementType to = PLAINEST[i];
+            // Quantized to int32 is no plainer than to int8.
+            if (to == TYPE_INT32 && quantizes && type_facts(from)->bits <= 16)
+                continue;
             settled = from == to || (i && type_is_float(from)) ||
                       try_type(reducer, from, to, false) || try_type(reducer, from, to, true);
         }

@@ -15,6 +15,7 @@ typedef struct Allowed {
     LIST(const struct Allowed *) items;
     const Rule *doubt;     // set if even the shape is open; all else is then only nominal
     bool zero_sign_counts; // the operator defines the sign of a zero, so it is judged
+    Number folded_operand; // see folded_scale.c
 } Allowed;
 
 Cell allowed_get_concrete(const Allowed *tensor, size_t index);

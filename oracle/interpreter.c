@@ -1,6 +1,6 @@
 #include "oracle/interpreter.h"
 
-#include "oracle/call.h"
+#include "oracle/folded_scale.h"
 
 #include <pthread.h>
 
@@ -185,8 +185,10 @@ NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node)
             status = NODE_INVALID;
             call_record_failure(&call, status, "with these attributes it has fewer outputs");
         }
+        const Allowed *output =
+            status == NODE_DONE ? finish_output(&call, call.outputs[i]) : &UNKNOWN;
         name_map_set(&scope->values, node->outputs.items[i],
-                     status == NODE_DONE ? finish_output(&call, call.outputs[i]) : &UNKNOWN);
+                     i || status ? output : allow_folded_scale(&call, output));
     }
     return status;
 }

@@ -4,6 +4,7 @@ oracle_sources = files(
   'call.c',
   'cell.c',
   'elementwise.c',
+  'folded_scale.c',
   'functions.c',
   'indexing.c',
   'interpreter.c',

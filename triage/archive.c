@@ -122,7 +122,8 @@ static bool read_tables(sqlite3 *database, Reading *reading, ArchiveDepth depth,
             "variants.variant), "
             "CASE WHEN ?1 THEN model END, CASE WHEN ?1 THEN evidence END FROM findings JOIN "
             "variants ON finding = id "
-            "ORDER BY verdict, backend, culprit IS NULL, signature, id, flaky, " SMALLEST_FIRST,
+            "ORDER BY verdict, backend, instr(signature, verdict || '||') > 0, signature, id, "
+            "flaky, " SMALLEST_FIRST,
             WITH(INTEGER(depth == WITH_CASES)), read_variant, reading, error))
         return false;
     FOR_EACH (run, archive->runs)

@@ -50,7 +50,8 @@ struct Store {
 // Of the variants of a finding, and of the cases of a variant.
 #define SMALLEST_FIRST "nodes, length(model), variant"
 #define KEEP_SMALLER_CASE                                                                          \
-    "ON CONFLICT (finding, variant) DO UPDATE SET title = excluded.title, model = "                \
+    "ON CONFLICT (finding, variant) DO UPDATE SET culprit = excluded.culprit, title = "            \
+    "excluded.title, model = "                                                                     \
     "excluded.model, evidence = "                                                                  \
     "excluded.evidence, flaky = excluded.flaky "                                                   \
     "WHERE (excluded.flaky, length(excluded.model), excluded.model, excluded.evidence) < (flaky, " \

@@ -27,6 +27,7 @@ const char *operator_family(const char *op) {
         {"GlobalPool", "GlobalMaxPool GlobalAveragePool GlobalLpPool"},
         {"Extremum", "Min Max Clip"},
         {"Recurrent", "RNN GRU LSTM"},
+        {"IntegerProduct", "MatMulInteger ConvInteger QLinearMatMul QLinearConv"},
         {"Cast", "CastLike"},
         {"Resize", "Upsample"},
         {"Window", "HannWindow HammingWindow BlackmanWindow"},
@@ -45,6 +46,10 @@ const char *symptom_class(const char *symptom) {
 
 static Names telling_families(Arena *arena, Names ops) {
     Names telling = {0};
+    // A body that the minimizer could not inline matters less than what runs it.
+    FOR_EACH (op, ops)
+        if (is_among(*op, "If Loop Scan SequenceMap"))
+            return (Names){op, 1, 1};
     FOR_EACH (op, ops)
         if (!operator_is_filler(*op))
             names_add_once(arena, &telling, operator_family(*op));
@@ -66,11 +71,16 @@ static const char *oddity_among(Arena *arena, Names traits, const char *oddities
 static const char *kernel_cause(Arena *arena, const Sighting *sighting, const char *class) {
     Names ops = telling_families(arena, sighting->ops);
     const char *families = names_join(arena, ops.count ? ops : sighting->ops, " ");
-    if (sighting->title && !string_equal(class, "crash"))
+    bool crash = string_equal(class, "crash"), wrong_value = string_equal(class, "wrong-value");
+    const char *oddity = oddity_among(
+        arena, sighting->traits, wrong_value ? "empty extreme" : "empty -axes unnamed extreme");
+    if (!crash && !wrong_value && *oddity)
+        return arena_format(arena, "error||%s|%s", families, oddity);
+    if (sighting->title && !crash)
         return arena_format(arena, "%s|%s|%s", class, sighting->title,
-                            ops.count > 1 && string_equal(class, "error") ? "" : families);
+                            ops.count > 1 && !wrong_value ? "" : families);
     return arena_format(arena, "%s|%s|%s|%s", class, sighting->title ? sighting->title : "",
-                        families, oddity_among(arena, sighting->traits, "empty special huge"));
+                        families, oddity);
 }
 
 // A pass that overlooks an oddity does so round many operators, each with words of its own.
@@ -99,10 +109,14 @@ static const char *pass_cause(Arena *arena, const Sighting *sighting, const char
 const char *sighting_signature(Arena *arena, const Sighting *sighting) {
     const char *class = symptom_class(sighting->symptom);
     bool is_trade = sighting->title && g_str_has_prefix(sighting->title, TRADE_PREFIX);
-    const char *cause = sighting->flaky     ? arena_format(arena, "%s|flaky", class)
-                        : is_trade          ? sighting->title
+    // Where an unrelated rewrite must happen too, any pass will do, and none is the cause.
+    if (sighting->flaky || *oddity_among(arena, sighting->traits, "apart"))
+        return arena_format(arena, "%s|%s||%s|%s", sighting->backend, sighting->verdict, class,
+                            sighting->flaky ? "flaky" : "apart");
+    const char *cause = is_trade            ? sighting->title
                         : sighting->culprit ? pass_cause(arena, sighting, class)
                                             : kernel_cause(arena, sighting, class);
+
     return arena_format(arena, "%s|%s|%s|%s", sighting->backend, sighting->verdict,
                         sighting->culprit ? sighting->culprit : "", cause);
 }

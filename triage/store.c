@@ -71,16 +71,17 @@ bool store_record(Store *store, Arena *arena, const Sighting *sighting, const ch
     const char *id = sighting_id(arena, sighting), *variant = sighting_variant(arena, sighting);
     bool done =
         begin(store, error) &&
-        change(store, "INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?, ?)",
+        change(store, "INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?)",
                WITH(TEXT(id), TEXT(sighting_signature(arena, sighting)), INTEGER(SIGNATURE_VERSION),
-                    TEXT(sighting->backend), TEXT(sighting->verdict), TEXT(sighting->culprit)),
+                    TEXT(sighting->backend), TEXT(sighting->verdict)),
                error) &&
         change(store,
-               "INSERT INTO variants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) " KEEP_SMALLER_CASE,
-               WITH(TEXT(id), TEXT(variant), TEXT(sighting->symptom), TEXT(sighting->title),
-                    TEXT(names_join(arena, sighting->ops, " ")), INTEGER(sighting->ops.count),
-                    TEXT(names_join(arena, sighting->traits, " ")), INTEGER(sighting->flaky),
-                    BLOB(sighting->model), TEXT(evidence_to_json(arena, sighting->evidence))),
+               "INSERT INTO variants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) " KEEP_SMALLER_CASE,
+               WITH(TEXT(id), TEXT(variant), TEXT(sighting->symptom), TEXT(sighting->culprit),
+                    TEXT(sighting->title), TEXT(names_join(arena, sighting->ops, " ")),
+                    INTEGER(sighting->ops.count), TEXT(names_join(arena, sighting->traits, " ")),
+                    INTEGER(sighting->flaky), BLOB(sighting->model),
+                    TEXT(evidence_to_json(arena, sighting->evidence))),
                error) &&
         add_hits(store, id, variant, 1, error) &&
         add_check(store, (Check){id, build, sighting->flaky ? CHECK_FLAKY : CHECK_FAILS}, error) &&

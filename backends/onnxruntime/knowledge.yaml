@@ -51,6 +51,7 @@ refusals:
   - "*is not a registered function/op*"
   - "*official released onnx opset versions*"
   - "*by design*"
+  - "*Invalid entries in sequence_lens*"
   # Its "not implemented" exception, when that is thrown without words.
   - "*Status Message:"
   - "*Attention*must be greater than 0*"

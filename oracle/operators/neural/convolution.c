@@ -16,7 +16,9 @@ typedef struct {
 static void add_window(Sum *sum, const Cell *plane, const int64_t *taps, const Cell *weights,
                        size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (taps[i] >= 0)
+        // A zero may be that of a Pad, which a runtime makes the padding of this node.
+        if (taps[i] >= 0 &&
+            (cell_is_finite(weights[i]) || sum->math->integer || !cell_is(plane[taps[i]], 0)))
             sum_add_product(sum, plane[taps[i]], weights[i]);
         else if (!sum->math->integer)
             sum_add_skippable(sum, weights[i]);

@@ -6,7 +6,7 @@
 
 static const Rule ODD_REGION = {
     "region-degenerate", BASIS_SILENT,
-    "a region that is tiny, inverted or not finite has no stated result"};
+    "a region that is tiny, inverted or not finite has no stated result", .permits_error = true};
 static const Rule REGION_BORDER = {"region-border", BASIS_SILENT,
                                    "a sample outside the image may be zero, or repeat the edge"};
 static const Rule MAX_ORDER = {
