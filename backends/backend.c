@@ -282,6 +282,8 @@ bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *
         result = receive(backend, arena, deadline, &message);
     if (result == TRANSFER_DONE) {
         take_answer(backend, arena, message, request->runs.count, reply);
+        reply->wall_seconds =
+            reply->wall_seconds > 0 ? reply->wall_seconds : wall_seconds() - began;
         backend->slowest_seconds = GREATER(0.9 * backend->slowest_seconds, wall_seconds() - began);
     } else if (result == TRANSFER_LATE) {
         *reply =

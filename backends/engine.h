@@ -31,6 +31,7 @@ typedef struct {
     bool wants_fired, wants_optimized;
     LIST(Feeds) runs;
     bool wants_edges;
+    bool timed; // run as in production, without the aids to finding bugs
     bool hasty; // not sent: the harness waits only while an answer is still likely
 } Request;
 
@@ -52,9 +53,13 @@ typedef struct {
     Names fired;            // the passes that changed the graph
     Bytes optimized;        // the model after them
     double runtime_seconds; // CPU time inside the runtime
+    double wall_seconds;    // inside the runtime
     double worker_seconds;  // all of the worker's CPU time since its last reply
     Bytes edges; // a uint32 for each edge of instrumented code that ran: its index << 8 | its count
 } Reply;
+
+// A kernel that reads memory it never wrote then gives the same wrong answer each time.
+void poison_fresh_memory(const Request *request);
 
 typedef LIST(Property) Options;
 

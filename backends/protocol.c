@@ -29,6 +29,7 @@ typedef enum {
     TAG_RUN,
     TAG_INPUT,
     TAG_WANT_EDGES,
+    TAG_TIMED,
     TAG_STATUS = 40,
     TAG_MESSAGE,
     TAG_FIRED,
@@ -36,6 +37,7 @@ typedef enum {
     TAG_WORKER_NANOSECONDS,
     TAG_LACKS_KERNEL,
     TAG_EDGES,
+    TAG_WALL_NANOSECONDS,
     TAG_VALUE = 60, // plus the ValueKind
 } Tag;
 
@@ -108,6 +110,7 @@ Bytes request_encode(Arena *arena, const Request *request) {
     put_number(&frame, TAG_WANT_FIRED, request->wants_fired);
     put_number(&frame, TAG_WANT_OPTIMIZED, request->wants_optimized);
     put_number(&frame, TAG_WANT_EDGES, request->wants_edges);
+    put_number(&frame, TAG_TIMED, request->timed);
     FOR_EACH (feeds, request->runs) {
         put_text(&frame, TAG_RUN, "");
         FOR_EACH (feed, *feeds) {
@@ -129,6 +132,7 @@ Bytes reply_encode(Arena *arena, const Reply *reply) {
     put_number(&frame, TAG_WORKER_NANOSECONDS, (uint64_t)(reply->worker_seconds * 1e9));
     put(&frame, TAG_MODEL, reply->optimized);
     put(&frame, TAG_EDGES, reply->edges);
+    put_number(&frame, TAG_WALL_NANOSECONDS, (uint64_t)(reply->wall_seconds * 1e9));
     FOR_EACH (run, reply->runs) {
         put_text(&frame, TAG_RUN, "");
         put_number(&frame, TAG_STATUS, run->status);
@@ -243,6 +247,7 @@ bool request_decode(Arena *arena, Bytes message, Request *request, Error *error)
         case TAG_WANT_OPTIMIZED: request->wants_optimized = records.number; break;
         case TAG_RUN: LIST_PUSH(arena, request->runs, (Feeds){0}); break;
         case TAG_WANT_EDGES: request->wants_edges = records.number; break;
+        case TAG_TIMED: request->timed = records.number; break;
         case TAG_INPUT: feed.name = text_of(&records); break;
         default: break;
         }
@@ -268,6 +273,7 @@ bool reply_decode(Arena *arena, Bytes message, Reply *reply, Error *error) {
             break;
         case TAG_MESSAGE: *(run ? &run->message : &reply->message) = text_of(&records); break;
         case TAG_LACKS_KERNEL: reply->lacks_kernel = records.number; break;
+        case TAG_WALL_NANOSECONDS: reply->wall_seconds = 1e-9 * (double)records.number; break;
         case TAG_EDGES: reply->edges = records.payload; break;
         case TAG_FIRED: LIST_PUSH(arena, reply->fired, text_of(&records)); break;
         case TAG_RUNTIME_NANOSECONDS: reply->runtime_seconds = 1e-9 * (double)records.number; break;

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <execinfo.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,6 +45,8 @@ static bool write_all(int output, Bytes bytes) {
     return true;
 }
 
+void poison_fresh_memory(const Request *request) { mallopt(M_PERTURB, request->timed ? 0 : 0x3a); }
+
 static bool serve_one(const Worker *worker, Arena *arena, double *reported_seconds) {
     uint64_t size = 0;
     if (!read_all(worker->input, &size, sizeof size))
@@ -63,8 +66,9 @@ static bool serve_one(const Worker *worker, Arena *arena, double *reported_secon
     Reply reply = {0};
     if (request.wants_edges)
         edges_clear();
-    double start = cpu_seconds();
+    double start = cpu_seconds(), wall_start = wall_seconds();
     worker->engine->serve(worker->state, arena, &request, &reply);
+    reply.wall_seconds = wall_seconds() - wall_start;
     double end = cpu_seconds();
     reply.runtime_seconds = end - start;
     reply.worker_seconds = end - *reported_seconds;

@@ -23,6 +23,7 @@ campaign_sources = files(
   'shrink.c',
   'suppression.c',
   'target.c',
+  'timing.c',
   'traits.c',
   'trial.c',
   'windows.c',

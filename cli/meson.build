@@ -1,7 +1,8 @@
 # A command NAME defines NAME_COMMAND. The help lists them in this order.
-commands = ['fuzz', 'replay', 'minimize', 'export', 'conform', 'generate']
+commands = ['fuzz', 'replay', 'minimize', 'export', 'conform', 'generate', 'bench']
 harness_sources = files(
   'aiming.c',
+  'bench.c',
   'case_operand.c',
   'command.c',
   'conform.c',

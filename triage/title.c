@@ -20,6 +20,13 @@ static const struct {
      "\\1:"},
     {"In Node, \\(\".*?\", (\\w+), .*\\) ?, Error", "\\1:"},
     {"Node \\(.*?\\) Op \\((\\w+)\\)( \\[\\w+\\])?", "\\1:"},
+    {"(Exception from|Check '.*?' failed at) \\S+:\\d+:|FrontEnd API failed with \\w+:|Model "
+     "wasn't fully converted\\. Failed operations detailed log:|-- \\S+ with a "
+     "message:|Summary:.*|\\[\\w+InferenceError\\]|Inference error\\(s\\):|RewriteError:",
+     ""},
+    {"While validating (ONNX )?node '(<Node\\(|\\w+::)?(\\w+).*?'( with friendly_name '.*?')?:",
+     "\\3:"},
+    {"\\(op_type:(\\w+).*?\\):", "\\1:"},
     // A source position, and the signature that follows it.
     {"\\S+\\.(cc|cpp|h|hpp|c|cu):\\d+ ([^()]*?[\\w>=]::[\\w~]+(\\((?:[^()]|(?3))*\\))( "
      "const)?(::<lambda\\(.*?\\)>)*( \\[with .*?\\](?= ))?)?",

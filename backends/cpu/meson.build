@@ -61,7 +61,10 @@ configure_file(
 
 cpu_instruction_sets = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'
-  cpu_instruction_sets += {'avx2': ['-mavx2', '-mfma']}
+  cpu_instruction_sets += {
+    'avx2': ['-mavx2', '-mfma'],
+    'avx512': ['-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vnni', '-mfma'],
+  }
 endif
 
 cpu_vector_libraries = []

@@ -12,7 +12,7 @@
 #include <dlfcn.h>
 
 #include <glib.h>
-#include <malloc.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -73,9 +73,10 @@ static bool configure(Runtime *runtime, const Request *request, OrtSessionOption
            ORT(runtime, SetIntraOpNumThreads, options, runtime->threads) &&
            ORT(runtime, SetSessionLogSeverityLevel, options,
                request->wants_fired ? ORT_LOG_INFO : ORT_LOG_FATAL) &&
-           ORT(runtime, DisableCpuMemArena, options) &&
+           (request->timed || ORT(runtime, DisableCpuMemArena, options)) &&
            (!runtime->on_cuda || use_cuda(runtime, options)) &&
-           ORT(runtime, AddSessionConfigEntry, options, "session.intra_op.allow_spinning", "0") &&
+           ORT(runtime, AddSessionConfigEntry, options, "session.intra_op.allow_spinning",
+               request->timed ? "1" : "0") &&
            // By default this fusion trades accuracy for speed, by quantizing the activations.
            ORT(runtime, AddSessionConfigEntry, options, "session.qdq_matmulnbits_accuracy_level",
                "1") &&
@@ -157,6 +158,7 @@ static bool run_feeds(Runtime *runtime, OrtSession *session, const Outputs *outp
 static void serve_onnxruntime(void *state, Arena *arena, const Request *request, Reply *reply) {
     Runtime *runtime = state;
     runtime->arena = arena;
+    poison_fresh_memory(request);
     runtime->passes_run = runtime->passes_fired = (Names){0};
     OrtSession *session = NULL;
     Outputs outputs = {0};
@@ -281,8 +283,7 @@ static bool open_onnxruntime(Arena *arena, Options options, void **state,
 
     if (path && version)
         return FAIL(error, "give either lib or version");
-    // A kernel that reads memory it never wrote then gives the same wrong answer each time.
-    mallopt(M_PERTURB, 0x3a);
+
     Runtime *runtime = *state = NEW(arena, Runtime);
     *runtime = (Runtime){.arena = arena, .threads = (int)threads, .on_cuda = on_cuda};
     capabilities->name = on_cuda ? "ort-cuda" : capabilities->name;

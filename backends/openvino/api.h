@@ -22,6 +22,7 @@ typedef struct {
     ENTRY(void, free, const char *) \
     ENTRY(int, get_openvino_version, OvVersion *) \
     ENTRY(int, core_create, OvCore **) \
+    ENTRY(int, core_get_property, const OvCore *, const char *, const char *, const char **) \
     ENTRY(int, core_read_model_from_memory_buffer, const OvCore *, const void *, size_t, const OvTensor *, OvModel **) \
     ENTRY(int, core_compile_model, const OvCore *, const OvModel *, const char *, size_t, OvCompiled **, ...) \
     ENTRY(int, compiled_model_create_infer_request, const OvCompiled *, OvRequest **) \

@@ -8,7 +8,7 @@
 
 #include <dlfcn.h>
 #include <glib.h>
-#include <malloc.h>
+
 #include <string.h>
 
 extern const EmbeddedFile OPENVINO_KNOWLEDGE[];
@@ -24,7 +24,7 @@ static const ElementType TYPE_OF_CODE[] = {[1] = TYPE_BOOL,   TYPE_BFLOAT16,
                                            TYPE_UINT64,       [21] = TYPE_FLOAT8E4M3FN,
                                            TYPE_FLOAT8E5M2,   [24] = TYPE_FLOAT4E2M1,
                                            TYPE_FLOAT8E8M0};
-enum { OLDEST_YEAR = 2026, OV_NOT_IMPLEMENTED = -2 };
+enum { OLDEST_YEAR = 2026, OV_NOT_IMPLEMENTED = -2, OV_INVALID_PARAMETER = -14 };
 
 typedef struct {
     OvApi api;
@@ -79,8 +79,11 @@ static bool set_input(OpenVino *runtime, OvRequest *request, const NamedValue *f
 static bool read_tensor(OpenVino *runtime, const OvTensor *source, Values *outputs) {
     int code = 0;
     OvShape dims = {0};
-    if (!OV(runtime, tensor_get_element_type, source, &code) ||
-        !OV(runtime, tensor_get_shape, source, &dims))
+    if (!OV(runtime, tensor_get_element_type, source, &code))
+        return false;
+    // The C API has no shape of rank 0.
+    int shape_code = runtime->api.tensor_get_shape(source, &dims);
+    if (shape_code != OV_INVALID_PARAMETER && !succeeded(runtime, shape_code))
         return false;
     Shape shape = {(int)LESSER(dims.rank, MAX_RANK)};
     for (int axis = 0; axis < shape.rank; axis++)
@@ -135,6 +138,7 @@ static bool has_only_tensors(const Graph *graph) {
 static void serve_openvino(void *state, Arena *arena, const Request *request, Reply *reply) {
     OpenVino *runtime = state;
     runtime->arena = arena;
+    poison_fresh_memory(request);
     const Graph *graph = model_peek(arena, request->model);
     OvModel *model = NULL;
     OvCompiled *compiled = NULL;
@@ -175,15 +179,17 @@ static bool open_openvino(Arena *arena, Options options, void **state, Capabilit
     Yaml knowledge;
     OvVersion version;
     Error not_installed;
-    // A kernel that reads memory it never wrote then gives the same wrong answer each time.
-    mallopt(M_PERTURB, 0x3a);
+
     bool opened = path || wheel_find(arena, &OPENVINO_WHEEL, wanted, &path, error)
                       ? open_library(runtime, path, error)
                       : !wanted && open_library(runtime, OPENVINO_WHEEL.library, &not_installed);
     if (!opened ||
         !knowledge_read(arena, OPENVINO_KNOWLEDGE, &knowledge, &runtime->refusals, error))
         return false;
-    if (!OV(runtime, get_openvino_version, &version) || !OV(runtime, core_create, &runtime->core))
+    // Asking for the device's name loads its plugin, once for all the servers that are forked.
+    const char *device = NULL;
+    if (!OV(runtime, get_openvino_version, &version) || !OV(runtime, core_create, &runtime->core) ||
+        !OV(runtime, core_get_property, runtime->core, "CPU", "FULL_DEVICE_NAME", &device))
         return FAIL(error, "%s", runtime->failure.message);
     capabilities->version = arena_copy(arena, version.build, strcspn(version.build, "-"));
     if (g_ascii_strtoull(version.build, NULL, 10) < OLDEST_YEAR)

@@ -3,6 +3,10 @@
 
 const VectorKernels *cpu_vector_choice(size_t index) {
 #ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512vnni") && index-- == 0)
+        return &CPU_AVX512_KERNELS;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && index-- == 0)
         return &CPU_AVX2_KERNELS;
 #endif

@@ -124,9 +124,7 @@ static void pack_vector(const Word *b, const size_t *rows, size_t depth, const s
     for (size_t k = 0; k < depth && !adjacent; k++) {
         const Word *row = b + rows[k];
         Bits words = {0};
-        UNROLL(8)
-        for (size_t lane = 0; lane < LANES; lane++)
-            words[lane] = row[at[lane]];
+        UNROLL(16) for (size_t lane = 0; lane < LANES; lane++) words[lane] = row[at[lane]];
         store(panel + k * TILE_COLUMNS, (Reals)(words & wanted));
     }
 }
@@ -154,7 +152,7 @@ INLINE void multiply(bool pairs, size_t rows, size_t vectors, const Tile *tile) 
         EACH_SUM {
             Reals left = repeat_word(a + i * a_stride + k);
             Reals right = load(panel + k * TILE_COLUMNS + j * LANES);
-            sums[i][j] = pairs ? (Reals)((Bits)sums[i][j] + multiply_pairs((Bits)left, (Bits)right))
+            sums[i][j] = pairs ? (Reals)add_pairs((Bits)sums[i][j], (Bits)left, (Bits)right)
                                : sums[i][j] + left * right;
         }
     }

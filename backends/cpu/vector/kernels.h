@@ -25,7 +25,7 @@ typedef struct {
 // A float, an int32, or a pair of int16. Matrix products move all three with the same code.
 typedef uint32_t __attribute__((may_alias)) Word;
 
-enum { TILE_ROWS = 6, MAX_TILE_COLUMNS = 16 };
+enum { TILE_ROWS = 6, MAX_TILE_COLUMNS = 32 };
 
 // A block of a matrix product, c = start + a * panel, that is summed in registers.
 typedef struct {
@@ -61,7 +61,7 @@ typedef struct {
     void (*tile_of_pairs)(const Tile *tile); // sums int16 products in int32, wrapping
 } VectorKernels;
 
-extern const VectorKernels CPU_PORTABLE_KERNELS, CPU_AVX2_KERNELS;
+extern const VectorKernels CPU_PORTABLE_KERNELS, CPU_AVX2_KERNELS, CPU_AVX512_KERNELS;
 
 // The tables that this machine can run, best first. NULL past the last.
 const VectorKernels *cpu_vector_choice(size_t index);

@@ -10,7 +10,10 @@
 #include <immintrin.h>
 #endif
 
-#ifdef __AVX2__
+// A test sets the widest without the instructions, to check that width on any machine.
+#if defined(__AVX512F__) || defined(SIXTEEN_LANES)
+enum { LANES = 16 };
+#elif defined(__AVX2__)
 enum { LANES = 8 };
 #else
 enum { LANES = 4 };
@@ -53,7 +56,9 @@ INLINE void store(void *target, Reals x) { memcpy(target, &x, sizeof x); }
 INLINE Reals load_some(const void *source, size_t count, float filler) {
     if (count >= LANES)
         return load(source);
-#ifdef __AVX2__
+#ifdef __AVX512F__
+    return _mm512_mask_loadu_ps(splat(filler), (__mmask16)((1U << count) - 1), source);
+#elif defined(__AVX2__)
     Ints wanted = (Ints){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)count;
     return _mm256_blendv_ps(splat(filler), _mm256_maskload_ps(source, (__m256i)wanted),
                             (__m256)wanted);
@@ -94,7 +99,9 @@ INLINE float sum_of_lanes(Reals x) {
 }
 
 INLINE Reals square_root(Reals x) {
-#ifdef __AVX2__
+#ifdef __AVX512F__
+    return _mm512_sqrt_ps(x);
+#elif defined(__AVX2__)
     return _mm256_sqrt_ps(x);
 #else
     for (int lane = 0; lane < LANES; lane++)
@@ -103,12 +110,14 @@ INLINE Reals square_root(Reals x) {
 #endif
 }
 
-// Each lane holds two int16. Gives the sum of their two products.
-INLINE Bits multiply_pairs(Bits a, Bits b) {
-#if defined(__AVX2__)
-    return (Bits)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+// Each lane holds two int16. Adds their two products to the sum.
+INLINE Bits add_pairs(Bits sum, Bits a, Bits b) {
+#ifdef __AVX512VNNI__
+    return (Bits)_mm512_dpwssd_epi32((__m512i)sum, (__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
+    return sum + (Bits)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 #else
-    return (Bits)((Ints)a >> 16) * (Bits)((Ints)b >> 16) +
+    return sum + (Bits)((Ints)a >> 16) * (Bits)((Ints)b >> 16) +
            (Bits)((Ints)(a << 16) >> 16) * (Bits)((Ints)(b << 16) >> 16);
 #endif
 }

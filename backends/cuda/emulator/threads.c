@@ -1,7 +1,10 @@
+// A fortified longjmp refuses to change stacks.
+#undef _FORTIFY_SOURCE
 #include "backends/cuda/emulator/threads.h"
 
 #include <glib.h>
 #include <sanitizer/common_interface_defs.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <ucontext.h>
 
@@ -14,7 +17,9 @@ enum { WARP = 32, MOST_THREADS = 256, STACK_BYTES = 1 << 16 };
 typedef enum { READY, AT_SHUFFLE, AT_BARRIER, ENDED } Progress;
 
 typedef struct {
-    ucontext_t context;
+    ucontext_t start;
+    jmp_buf resumption;
+    bool started;
     const void *stack;
     size_t stack_size;
     Progress progress;
@@ -45,7 +50,13 @@ static void switch_to(Fiber *from, Fiber *to) {
     current = to == &scheduler ? NULL : to;
     if (__sanitizer_start_switch_fiber)
         __sanitizer_start_switch_fiber(&fake_stack, to->stack, to->stack_size);
-    swapcontext(&from->context, &to->context);
+    from->started = true;
+    // Unlike swapcontext, these make no system call.
+    if (!_setjmp(from->resumption)) {
+        if (to->started)
+            _longjmp(to->resumption, 1);
+        setcontext(&to->start);
+    }
     arrive(fake_stack);
 }
 
@@ -109,13 +120,11 @@ static void prepare_fiber(Fiber *fiber) {
     fiber->progress = READY;
     if (fiber->stack)
         return;
-    getcontext(&fiber->context);
-    fiber->context.uc_stack = (stack_t){.ss_sp = g_malloc(STACK_BYTES), .ss_size = STACK_BYTES};
-    fiber->stack = fiber->context.uc_stack.ss_sp;
+    getcontext(&fiber->start);
+    fiber->start.uc_stack = (stack_t){.ss_sp = g_malloc(STACK_BYTES), .ss_size = STACK_BYTES};
+    fiber->stack = fiber->start.uc_stack.ss_sp;
     fiber->stack_size = STACK_BYTES;
-    makecontext(&fiber->context, run_fiber, 0);
-    // AddressSanitizer would clear the whole stack's shadow at each switch.
-    fiber->context.uc_stack = (stack_t){0};
+    makecontext(&fiber->start, run_fiber, 0);
 }
 
 static void run_block_in_step(unsigned count) {

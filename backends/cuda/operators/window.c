@@ -13,7 +13,7 @@ static const Array *slide(Call *call, WindowKind kind, const Array *x, const Arr
         return call_decline(call, "more than four spatial axes are not supported");
     const Array *y = array_create(gpu, x->type, &call->shape);
     call->outputs[1] = call_wants(call, 1) ? array_create(gpu, TYPE_INT64, &call->shape) : NULL;
-    int64_t groups = weights ? call_int(call, "group") : x->shape.dims[1];
+    int64_t groups = weights ? call_int(call, "group") : GREATER(x->shape.dims[1], 1);
     WindowWork work = {kind,
                        format_of(x->type),
                        array_data(array_settle(gpu, x)),
@@ -36,7 +36,7 @@ static const Array *slide(Call *call, WindowKind kind, const Array *x, const Arr
         work.before[axis] = window.before[axis];
         work.after[axis] = window.after[axis];
     }
-    if (gpu_is_well(gpu))
+    if (work.count && gpu_is_well(gpu))
         gpu_check(gpu->device->window(&work));
     return y;
 }
