@@ -1,5 +1,6 @@
 #include "campaign/timing.h"
 #include "model/onnx_file.h"
+#include "support/checked.h"
 #include "support/clock.h"
 
 #include <math.h>

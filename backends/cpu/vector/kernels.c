@@ -121,7 +121,20 @@ static void pack_vector(const Word *b, const size_t *rows, size_t depth, const s
     }
     for (size_t k = 0; k < depth && adjacent; k++)
         store(panel + k * TILE_COLUMNS, load(b + rows[k] + at[0]));
-    for (size_t k = 0; k < depth && !adjacent; k++) {
+    // The windows of an image's row end within a vector, and go on in the next row.
+    size_t turn = 1;
+    while (turn < LANES && at[turn] == at[0] + turn)
+        turn++;
+    bool two_runs = !adjacent && count >= LANES && at[turn] >= at[0] + turn;
+    Ints in_first = {0};
+    for (size_t lane = 0; lane < LANES && two_runs; lane++) {
+        in_first[lane] = -(lane < turn);
+        two_runs = lane < turn || at[lane] == at[turn] + lane - turn;
+    }
+    for (size_t k = 0; k < depth && two_runs; k++)
+        store(panel + k * TILE_COLUMNS,
+              pick(in_first, load(b + rows[k] + at[0]), load(b + rows[k] + at[turn] - turn)));
+    for (size_t k = 0; k < depth && !adjacent && !two_runs; k++) {
         const Word *row = b + rows[k];
         Bits words = {0};
         UNROLL(16) for (size_t lane = 0; lane < LANES; lane++) words[lane] = row[at[lane]];
@@ -131,31 +144,59 @@ static void pack_vector(const Word *b, const size_t *rows, size_t depth, const s
 
 static void pack(const Word *b, const size_t *rows, size_t depth, const size_t *columns,
                  size_t count, Word *panel) {
-    for (size_t j = 0; j < count; j += LANES)
+    bool unbroken = count == TILE_COLUMNS;
+    UNROLL(32)
+    for (size_t j = 1; j < TILE_COLUMNS; j++)
+        unbroken = unbroken && columns[j] == columns[0] + j;
+    for (size_t k = 0, first = columns[0]; k < depth && unbroken; k++)
+        memcpy(panel + k * TILE_COLUMNS, b + rows[k] + first, TILE_COLUMNS * sizeof *panel);
+    for (size_t j = 0; j < count && !unbroken; j += LANES)
         pack_vector(b, rows, depth, columns + j, count - j, panel + j);
 }
 
 INLINE Reals repeat_word(const Word *word) { return (Reals)(*word + (Bits){0}); }
 
-#define EACH_SUM \
-    UNROLL(6) for (size_t i = 0; i < rows; i++) UNROLL(2) for (size_t j = 0; j < vectors; j++)
+#define EACH_SUM                           \
+    UNROLL(6)                              \
+    for (size_t i = 0; i < TILE_ROWS; i++) \
+    UNROLL(2) for (size_t j = 0; j < TILE_VECTORS; j++) if (i < rows && j < vectors)
+
+INLINE void add_terms(bool pairs, size_t rows, size_t vectors, const Word *const *lines,
+                      const Word *panel, size_t k, Reals sums[TILE_ROWS][TILE_VECTORS]) {
+    EACH_SUM {
+        Reals left = repeat_word(lines[i] + k), right = load(panel + k * TILE_COLUMNS + j * LANES);
+        sums[i][j] = pairs ? (Reals)add_pairs((Bits)sums[i][j], (Bits)left, (Bits)right)
+                           : sums[i][j] + left * right;
+    }
+}
 
 // The first three arguments are constants, so the sums stay in registers.
 INLINE void multiply(bool pairs, size_t rows, size_t vectors, const Tile *tile) {
+    enum { STRIDE = 8 };
     Reals sums[TILE_ROWS][TILE_VECTORS];
     const Word *a = tile->a, *panel = tile->panel, *start = tile->start;
     Word *c = tile->c;
     size_t a_stride = tile->a_stride, c_stride = tile->c_stride;
     EACH_SUM { sums[i][j] = start ? repeat_word(start + i) : load(c + i * c_stride + j * LANES); }
-    UNROLL(2)
-    for (size_t k = 0, depth = tile->depth; k < depth; k++) {
-        EACH_SUM {
-            Reals left = repeat_word(a + i * a_stride + k);
-            Reals right = load(panel + k * TILE_COLUMNS + j * LANES);
-            sums[i][j] = pairs ? (Reals)add_pairs((Bits)sums[i][j], (Bits)left, (Bits)right)
-                               : sums[i][j] + left * right;
-        }
+    const Word *lines[TILE_ROWS];
+    UNROLL(6)
+    for (size_t i = 0; i < TILE_ROWS; i++) {
+        lines[i] = a + (i < rows ? i : 0) * a_stride;
+        // Hidden, so that each row keeps a register and its address is not worked out in the loop.
+        __asm__("" : "+r"(lines[i]));
     }
+    size_t k = 0, depth = tile->depth;
+    for (; k + STRIDE <= depth; k += STRIDE) {
+        __builtin_prefetch(tile->upcoming[0] + k, 0, 2);
+        __builtin_prefetch(tile->upcoming[1] + k, 0, 2);
+        UNROLL(8)
+        for (size_t step = 0; step < STRIDE; step++)
+            add_terms(pairs, rows, vectors, lines, panel, k + step, sums);
+    }
+    UNROLL(1)
+    for (; k < depth; k++)
+        add_terms(pairs, rows, vectors, lines, panel, k, sums);
+
     EACH_SUM { store(c + i * c_stride + j * LANES, sums[i][j]); }
 }
 
@@ -191,8 +232,37 @@ static void multiply_ragged(void (*kernel)(const Tile *), const Tile *tile) {
         memcpy(tile->c + i * tile->c_stride, c[i], tile->columns * sizeof(Word));
 }
 
+// A few columns would leave most lanes idle, so here the lanes run along the depth.
+static void multiply_narrow(const Tile *tile) {
+    enum { SPAN = 256 };
+    float column[SPAN];
+    for (size_t j = 0; j < tile->columns; j++) {
+        Reals sums[TILE_ROWS] = {0};
+        for (size_t first = 0; first < tile->depth; first += SPAN) {
+            size_t count = LESSER(SPAN, tile->depth - first);
+            for (size_t k = 0; k < count; k++)
+                memcpy(&column[k], tile->panel + (first + k) * TILE_COLUMNS + j, sizeof(float));
+            for (size_t k = 0; k < count; k += LANES) {
+                Reals right = load_some(column + k, count - k, 0);
+                UNROLL(6)
+                for (size_t i = 0; i < TILE_ROWS; i++)
+                    sums[i] +=
+                        load_some(tile->a + (i < tile->rows ? i : 0) * tile->a_stride + first + k,
+                                  count - k, 0) *
+                        right;
+            }
+        }
+        for (size_t i = 0; i < tile->rows; i++) {
+            float *c = (float *)tile->c + i * tile->c_stride + j;
+            *c = (tile->start ? ((const float *)tile->start)[i] : *c) + sum_of_lanes(sums[i]);
+        }
+    }
+}
+
 static void tile_of_floats(const Tile *tile) {
-    if (tile->columns % LANES)
+    if (tile->columns <= LANES / 8)
+        multiply_narrow(tile);
+    else if (tile->columns % LANES)
         multiply_ragged(tile_of_floats, tile);
     else
         multiply_tile(false, tile);

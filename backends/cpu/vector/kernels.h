@@ -34,6 +34,7 @@ typedef struct {
     size_t a_stride, c_stride;
     const Word *start; // one for each row, or NULL to add to c
     Word *c;
+    const Word *upcoming[2]; // `depth` words of each are fetched into the cache meanwhile
 } Tile;
 
 // An 8-bit type with its scale and zero point.

@@ -13,6 +13,7 @@
 
 enum { LONGEST = 35 };
 
+extern const VectorKernels SIXTEEN_LANE_KERNELS;
 static const VectorKernels *kernels;
 static Arena *arena;
 static GRand *generator;
@@ -145,11 +146,13 @@ static void check_tile(bool pairs, size_t height, size_t width, size_t spread) {
         b_columns[j] = j * spread;
     Word *panel = NEW_ARRAY(arena, Word, DEPTH * kernels->tile_columns);
     kernels->pack(&b->word, b_rows, DEPTH, b_columns, width, panel);
-    Tile tile = {height, width, DEPTH, &a->word, panel, DEPTH, width, &start->word, &c->word};
+    Tile tile = {height, width, DEPTH,        &a->word, panel,
+                 DEPTH,  width, &start->word, &c->word, {&a->word, &a->word}};
     for (int turn = 0; turn < 2; turn++, tile.start = NULL)
         (pairs ? kernels->tile_of_pairs : kernels->tile_of_floats)(&tile);
     for (size_t at = 0; at < height * width; at++) {
-        double sum = pairs ? (double)start[at / width].integer : start[at / width].real;
+        Element first = start[at / width];
+        double sum = pairs ? (double)first.integer : first.real;
         for (size_t k = 0; k < DEPTH; k++) {
             Element x = a[at / width * DEPTH + k], y = b[b_rows[k] + b_columns[at % width]];
             sum += 2.0 * (pairs ? (double)(x.pair[0] * y.pair[0] + x.pair[1] * y.pair[1])
@@ -174,6 +177,8 @@ int main(void) {
     int failures = 0;
     for (size_t i = 0; (kernels = cpu_vector_choice(i)); i++)
         failures += cmocka_run_group_tests_name(kernels->isa, tests, NULL, NULL);
+    kernels = &SIXTEEN_LANE_KERNELS;
+    failures += cmocka_run_group_tests_name(kernels->isa, tests, NULL, NULL);
     g_rand_free(generator);
     arena_destroy(arena);
     return failures;

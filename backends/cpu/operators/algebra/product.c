@@ -1,13 +1,19 @@
 #include "backends/cpu/operators/algebra/product.h"
 
 // A strip of `a` stays in the first cache, and a block of panels in the second.
-enum { BLOCK_DEPTH = 384, BLOCK_COLUMNS = 128, CACHE_LINE = 64 };
+enum {
+    BLOCK_DEPTH = 256,
+    BLOCK_COLUMNS = 224,
+    KEPT_DEPTH = 384,
+    KEPT_COLUMNS = 96,
+    CACHE_LINE = 64
+};
 
 typedef struct {
     const Product *product;
     const VectorKernels *vector;
     const Word *panels; // of a fixed `b`, each of the whole depth
-    size_t column_blocks, row_blocks, block_rows;
+    size_t column_blocks, block_columns, row_blocks, block_rows;
 } Plan;
 
 typedef struct {
@@ -73,11 +79,36 @@ static void pack_panels(const Plan *plan, const Part *part, size_t first, size_t
                         Word *panels) {
     const Product *product = plan->product;
     size_t width = plan->vector->tile_columns;
-    for (size_t j = 0; j < part->columns; j += width)
-        plan->vector->pack((const Word *)product->b->data + product->b_starts[part->batch],
-                           product->b_rows + first, depth,
-                           product->b_columns + part->first_column + j,
-                           LESSER(width, part->columns - j), panels + j * depth);
+    const size_t *columns = product->b_columns + part->first_column;
+    // Where rows are unbroken, a few are read from end to end, which the processor can foresee.
+    size_t band = columns[part->columns - 1] == columns[0] + part->columns - 1 ? 16 : depth;
+    for (size_t k = 0; k < depth; k += band)
+        for (size_t j = 0; j < part->columns; j += width)
+            plan->vector->pack((const Word *)product->b->data + product->b_starts[part->batch],
+                               product->b_rows + first + k, LESSER(band, depth - k), columns + j,
+                               LESSER(width, part->columns - j), panels + j * depth + k * width);
+}
+
+typedef struct {
+    const Word *lines[3 * TILE_ROWS];
+    size_t count;
+} Upcoming;
+
+// What the next rows of a block will read and write. Much of it is in main memory by then.
+static void list_upcoming(const Plan *plan, const Word *a, size_t at, size_t rows, bool ends,
+                          Upcoming *upcoming) {
+    const Product *product = plan->product;
+    const Link *link = product->epilogue.links;
+    bool adds_tensor = ends && product->epilogue.count && link->count == product->c->count;
+    upcoming->count = 0;
+    for (size_t i = 0; i < rows; i++)
+        upcoming->lines[upcoming->count++] = a + i * product->depth;
+    for (size_t i = 0; i < rows; i++)
+        upcoming->lines[upcoming->count++] =
+            (const Word *)product->c->data + at + i * product->columns;
+    for (size_t i = 0; i < rows && adds_tensor && link->operand; i++)
+        upcoming->lines[upcoming->count++] =
+            (const Word *)link->operand + at + i * product->columns;
 }
 
 // Adds the terms [first, first + depth). `panel_depth` is that of the panels as they lie.
@@ -101,7 +132,14 @@ static void multiply_block(const Plan *plan, const Part *part, size_t first, siz
                  row * product->depth + first;
         for (size_t i = 0; i < tile.rows && product->bias && !first; i++)
             start[i] = ((const Word *)product->bias->data)[(line + i) % product->bias->count];
+        Upcoming upcoming;
+        size_t next_rows = LESSER(left - tile.rows, TILE_ROWS), fetched = 0;
+        list_upcoming(plan, tile.a + tile.rows * product->depth, at + tile.rows * product->columns,
+                      next_rows, first + depth == product->depth, &upcoming);
         for (size_t j = 0; j < part->columns; j += vector->tile_columns) {
+            for (size_t i = 0; i < COUNT_OF(tile.upcoming); i++)
+                tile.upcoming[i] = fetched < upcoming.count ? upcoming.lines[fetched++] : tile.a;
+
             tile.columns = LESSER(vector->tile_columns, part->columns - j);
             tile.panel = panels + j * panel_depth;
             tile.c = c + at + j;
@@ -116,7 +154,8 @@ static void multiply_block(const Plan *plan, const Part *part, size_t first, siz
 static void multiply_part(const Plan *plan, const Part *part) {
     _Alignas(CACHE_LINE) Word panels[BLOCK_DEPTH * BLOCK_COLUMNS];
     size_t total = plan->product->depth, first = 0;
-    size_t step = total ? parts_of(total, parts_of(total, BLOCK_DEPTH)) : 0;
+    size_t step =
+        total ? parts_of(total, parts_of(total, plan->panels ? KEPT_DEPTH : BLOCK_DEPTH)) : 0;
     do {
         size_t depth = LESSER(step, total - first);
         if (plan->panels) {
@@ -137,10 +176,10 @@ static void multiply_share(const void *context, size_t from, size_t to) {
     const Product *product = plan->product;
     for (size_t index = from; index < to; index++) {
         size_t row = index % plan->row_blocks * plan->block_rows, strip = index / plan->row_blocks;
-        size_t column = strip % plan->column_blocks * BLOCK_COLUMNS;
+        size_t column = strip % plan->column_blocks * plan->block_columns;
         multiply_part(plan, &(Part){strip / plan->column_blocks, row,
                                     LESSER(row + plan->block_rows, product->rows), column,
-                                    LESSER(BLOCK_COLUMNS, product->columns - column)});
+                                    LESSER(plan->block_columns, product->columns - column)});
     }
 }
 
@@ -189,13 +228,20 @@ bool cpu_product_run(Job *job, const Product *product) {
         cpu_parallel(threads, product->c->count, depth, multiply_wide, product);
         return true;
     }
-    Plan plan = {product, job->context->vector,
-                 .column_blocks = parts_of(product->columns, BLOCK_COLUMNS)};
+    Plan plan = {product, job->context->vector};
+    size_t width = plan.vector->tile_columns;
     plan.panels = kept_panels(job, &plan);
+    plan.block_columns =
+        parts_of(parts_of(product->columns,
+                          parts_of(product->columns, plan.panels ? KEPT_COLUMNS : BLOCK_COLUMNS)),
+                 width) *
+        width;
+    plan.column_blocks = parts_of(product->columns, plan.block_columns);
+
     // Rows are split only to even out the threads, since each part gathers its panels anew.
     size_t strips = product->batches * plan.column_blocks;
     size_t helpers = (size_t)cpu_threads_count(threads);
-    size_t splits = strips < 8 * helpers ? helpers : 1;
+    size_t splits = strips < 8 * helpers && strips % helpers ? helpers : 1;
     plan.block_rows = parts_of(parts_of(product->rows, splits), TILE_ROWS) * TILE_ROWS;
     plan.row_blocks = parts_of(product->rows, plan.block_rows);
     size_t parts = strips * plan.row_blocks;

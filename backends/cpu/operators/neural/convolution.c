@@ -35,7 +35,7 @@ static bool convolve(Job *job, const Convolution *convolution, Product *product)
     product->rows = convolution->filters;
     product->depth = convolution->channels * area;
     product->columns = shape_count(&window->output);
-    product->b = cpu_window_pad(job, window, product->b);
+    product->b = cpu_window_pad(job, window, product->b, 0);
     const size_t *taps = cpu_window_taps(job, window);
     if (!product->a || !product->b || !product->c || !taps || !cpu_product_prepare(job, product))
         return false;

@@ -14,6 +14,7 @@ typedef struct {
     const int64_t *sources;
     bool counts_padding, column_major;
     double order;
+    const VectorKernels *vector;
 } Pooling;
 
 static size_t column_major_place(const Shape *shape, size_t place) {
@@ -58,6 +59,29 @@ static void pool_total(const Pooling *pooling, size_t plane, const int64_t *sour
                  pooling->kind == POOL_NORM ? pow(total, 1 / pooling->order) : total / count);
 }
 
+// A MaxPool of padded float32 planes, one tap of many windows at a time.
+static void pool_floats(const void *context, size_t from, size_t to) {
+    enum { WINDOWS = 512 };
+    const Pooling *pooling = context;
+    const VectorKernels *vector = pooling->vector;
+    size_t count = shape_count(&pooling->window.output),
+           size = shape_count(&pooling->window.padded);
+    float taken[WINDOWS];
+    for (size_t plane = from; plane < to; plane++) {
+        for (size_t first = 0; first < count; first += WINDOWS) {
+            size_t length = LESSER(WINDOWS, count - first);
+            float *y = (float *)pooling->y->data + plane * count + first;
+            for (size_t tap = 0; tap < pooling->area; tap++) {
+                const float *x =
+                    (const float *)pooling->x->data + plane * size + pooling->taps[tap];
+                for (size_t i = 0; i < length; i++)
+                    taken[i] = x[pooling->starts[first + i]];
+                vector->map[VECTOR_Max]((Operand){tap ? y : taken}, (Operand){taken}, y, length);
+            }
+        }
+    }
+}
+
 static void pool_planes(const void *context, size_t from, size_t to) {
     const Pooling *pooling = context;
     size_t count = shape_count(&pooling->window.output), size = shape_count(&pooling->window.input);
@@ -93,8 +117,13 @@ static bool pool_windows(Job *job, const Window *window) {
         !job_spend(job, (double)pooling.y->count * (double)pooling.area))
         return false;
     cpu_window_starts(window, pooling.starts);
+    bool plain = pooling.kind == POOL_MAX && x->type == TYPE_FLOAT32 && !pooling.indices;
+    pooling.vector = job->context->vector;
+    if (plain && !(pooling.x = cpu_window_pad(job, window, x, -INFINITY)))
+        return false;
     cpu_parallel(job->context->threads, pooling.y->count / count,
-                 3 * (double)count * (double)pooling.area, pool_planes, &pooling);
+                 (plain ? 1 : 3) * (double)count * (double)pooling.area,
+                 plain ? pool_floats : pool_planes, &pooling);
     return true;
 }
 

@@ -154,7 +154,7 @@ static size_t corner_of(const Window *window) {
     return corner;
 }
 
-const Tensor *cpu_window_pad(Job *job, const Window *window, const Tensor *x) {
+const Tensor *cpu_window_pad(Job *job, const Window *window, const Tensor *x, float filler) {
     if (!x || shape_equal(&window->padded, &window->input))
         return x;
     Shape shape = cpu_image_shape(x->shape.dims[0], x->shape.dims[1], &window->padded);
@@ -162,6 +162,8 @@ const Tensor *cpu_window_pad(Job *job, const Window *window, const Tensor *x) {
     if (!padded)
         return NULL;
     size_t corner = corner_of(window);
+    for (size_t i = 0, count = filler != 0 ? padded->count : 0; i < count; i++)
+        ((float *)padded->data)[i] = filler;
     WALK(walk, &x->shape, cpu_strides(&shape))
     for (size_t i = 0, run = walk.step[0] == 1 ? walk.length : 1; i < walk.length; i += run)
         cpu_move(padded, corner + cpu_walk_at(&walk, 0, i), x, walk.start + i, run);

@@ -24,8 +24,10 @@ Shape cpu_image_shape(int64_t batch, int64_t channels, const Shape *plane);
 void cpu_window_starts(const Window *window, size_t *starts);
 MUST_CHECK size_t *cpu_window_taps(Job *job, const Window *window);
 
-// The planes of `x` with zeros round them. It is `x` itself if there is no padding.
-MUST_CHECK const Tensor *cpu_window_pad(Job *job, const Window *window, const Tensor *x);
+// The planes of `x` with the filler round them, which is 0 unless `x` is float32. It is `x` itself
+// if there is no padding.
+MUST_CHECK const Tensor *cpu_window_pad(Job *job, const Window *window, const Tensor *x,
+                                        float filler);
 
 enum { IN_PADDING = -1, PAST_PADDING = -2 };
 
