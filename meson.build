@@ -2,6 +2,7 @@ project(
   'harness',
   'c',
   version: '0.1.0',
+  license: 'MIT',
   meson_version: '>=1.3',
   default_options: ['c_std=gnu11', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'],
 )
@@ -57,6 +58,21 @@ harness = executable(
   dependencies: campaign,
   install: true,
 )
+
+foreach name, made : {
+  'harness.1': [['manual'], get_option('mandir') / 'man1'],
+  'harness.bash': [['completion', 'bash'], get_option('datadir') / 'bash-completion/completions'],
+  'harness.fish': [['completion', 'fish'], get_option('datadir') / 'fish/vendor_completions.d'],
+}
+  custom_target(
+    output: name,
+    command: [harness, made[0]],
+    capture: true,
+    install: true,
+    install_dir: made[1],
+    install_tag: 'doc',
+  )
+endforeach
 
 has_libfuzzer = compiler.links(
   'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 0; }',

@@ -15,6 +15,7 @@ configure_file(input: family_template, output: 'engines.h', configuration: {'LIS
 backend_sources = files(
   'backend.c',
   'edges.c',
+  'engine.c',
   'onnxruntime/engine.c',
   'onnxruntime/values.c',
   'openvino/engine.c',

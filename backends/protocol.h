@@ -1,4 +1,4 @@
-// The messages between the harness and a worker, as docs/backends.md describes them.
+// The messages between the harness and a worker, as docs/worker-protocol.md describes them.
 #pragma once
 
 #include "backends/engine.h"

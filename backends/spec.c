@@ -22,13 +22,6 @@ bool level_parse(Arena *arena, const char *name, Level *level, Error *error) {
     return fail_unknown(error, "level", name, (Names){(const char **)LEVEL_NAMES, LEVEL_COUNT});
 }
 
-const char *options_find(Options options, const char *key) {
-    FOR_EACH (option, options)
-        if (string_equal(option->key, key))
-            return option->value;
-    return NULL;
-}
-
 static bool find_engine(Arena *arena, Spec *spec, Error *error) {
     Names known = {0};
     for (size_t i = 0; i < COUNT_OF(ENGINES); i++) {

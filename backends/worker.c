@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <execinfo.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,8 +43,6 @@ static bool write_all(int output, Bytes bytes) {
     }
     return true;
 }
-
-void poison_fresh_memory(const Request *request) { mallopt(M_PERTURB, request->timed ? 0 : 0x3a); }
 
 static bool serve_one(const Worker *worker, Arena *arena, double *reported_seconds) {
     uint64_t size = 0;

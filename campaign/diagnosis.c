@@ -56,6 +56,12 @@ static bool look_closer(Examination *examination, Diagnosis *diagnosis, Error *e
 bool examine_case(Arena *arena, const Case *test_case, Targets targets, Examination *examination,
                   Error *error) {
     *examination = (Examination){trial_begin(arena, test_case)};
+    for (size_t set = 0; set < test_case->sets.count; set++) {
+        const Evaluation *evaluation =
+            trial_evaluation(&examination->trial, targets.items->profile, set);
+        if (evaluation->past_limit)
+            return FAIL(error, "%s", evaluation->problem.message);
+    }
     if (!trial_run_all(&examination->trial, targets, false, &examination->outcomes, error))
         return false;
     FOR_EACH (target, targets) {

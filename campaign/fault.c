@@ -183,13 +183,13 @@ bool fault_blame(Fault *fault, Trial *trial, Error *error) {
     size_t index = 0;
     if (!find_last_needed(fault, trial, (Names){0}, passes, &index, error))
         return false;
-    if (index == passes.count)
+    if (index >= passes.count)
         return true;
     Names rules = capabilities->passes.items[index].rules;
     const char *trade = capabilities->passes.items[index].trade;
     if (trade && fault->symptom == SYMPTOM_WRONG_VALUE)
         fault->trade = arena_format(trial->arena, TRADE_PREFIX "%s", trade);
-    fault->culprit = fault->culprit_pass = passes.items[index];
+    fault->culprit = fault->culprit_pass = capabilities->passes.items[index].name;
     fault->later = joined(trial->arena, (Names){0}, passes, index + 1);
     if (!find_last_needed(fault, trial, fault->later, rules, &index, error))
         return false;

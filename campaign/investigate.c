@@ -75,6 +75,18 @@ static Names shared_traits(Arena *arena, Names glimpse, Names minimal, bool has_
     return shared;
 }
 
+static bool investigate_at_pace(Investigation *investigation, Trial *trial, const Outcome *outcome,
+                                bool hasty, Error *error);
+
+// What looked like a hang in haste may be a slow way to another failure, as when memory fills up.
+static bool wait_out(Investigation *investigation, Setting setting, Trial *trial, Error *error) {
+    Outcome outcome;
+    setting.hasty = false;
+    return trial_run(trial, setting, &outcome, error) &&
+           (outcome.verdict != VERDICT_BUG || outcome.symptom == SYMPTOM_HANG ||
+            investigate_at_pace(investigation, trial, &outcome, false, error));
+}
+
 static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Glimpse glimpse,
                      double rate, Error *error) {
     Arena *arena = trial->arena;
@@ -82,13 +94,14 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Gl
     if (rate > 0 && !interrupted() && !ledger_holds(investigation->ledger, arena, &sighting)) {
         // What is stored must show in a fresh process, and a new hang must outlast the whole
         // timeout.
-        fault.setting.hasty = ledger_is_open(investigation->ledger, sighting_id(arena, &sighting));
+        bool hasty = fault.setting.hasty;
+        fault.setting.hasty &= ledger_is_open(investigation->ledger, sighting_id(arena, &sighting));
         if (!fault_confirm(&fault, trial, &rate, error) && !interrupted())
             return false;
-        fault.setting.hasty = true;
+        fault.setting.hasty = hasty;
     }
     if (rate == 0 && fault.symptom == SYMPTOM_HANG)
-        return true;
+        return wait_out(investigation, fault.setting, trial, error);
     sighting.flaky = rate == 0;
     sighting.culprit = sighting.flaky ? NULL : sighting.culprit;
     bool held = ledger_holds(investigation->ledger, arena, &sighting);
@@ -182,9 +195,10 @@ static bool recognize(const Fault *fault, Trial *trial, Likenesses likenesses,
     return true;
 }
 
-bool investigate(Investigation *investigation, Trial *trial, const Outcome *outcome, Error *error) {
+static bool investigate_at_pace(Investigation *investigation, Trial *trial, const Outcome *outcome,
+                                bool hasty, Error *error) {
     Fault fault = fault_of(trial->arena, outcome);
-    fault.setting.hasty = fault.other.hasty = true;
+    fault.setting.hasty = fault.other.hasty = hasty;
     Glimpse glimpse = glimpse_of(&fault, trial, outcome);
     if (!recognize(
             &fault, trial,
@@ -195,13 +209,20 @@ bool investigate(Investigation *investigation, Trial *trial, const Outcome *outc
     if (familiar) {
         // A second bug may hide behind a known one's clue, so a familiar failure is still examined
         // now and then: on its 2nd, 4th, 8th... hit, while there is time.
-        int64_t hits = ledger_count_hit(investigation->ledger, investigation->met);
-        if (hits == 1 || hits & (hits - 1) || !investigation->may_reexamine ||
-            fault.symptom == SYMPTOM_HANG)
+        int64_t meetings = ledger_meet(investigation->ledger, investigation->met);
+        if (meetings == 1 || meetings & (meetings - 1) || !investigation->may_reexamine ||
+            fault.symptom == SYMPTOM_HANG) {
+            ledger_count_hit(investigation->ledger, investigation->met);
             return true;
+        }
     }
+
     double start = wall_seconds();
     bool examined = examine(investigation, fault, *trial, outcome->set, glimpse, error);
     investigation->reexamined_seconds += familiar ? wall_seconds() - start : 0;
     return examined;
+}
+
+bool investigate(Investigation *investigation, Trial *trial, const Outcome *outcome, Error *error) {
+    return investigate_at_pace(investigation, trial, outcome, true, error);
 }

@@ -7,7 +7,7 @@
 typedef struct Entry {
     Likeness likeness;
     struct Entry *next; // with the same text, and no more traits
-    int64_t hits, unwritten_hits;
+    int64_t meetings, unwritten_hits;
     bool unwritten;
 } Entry;
 
@@ -83,14 +83,18 @@ Likenesses ledger_likenesses(Ledger *ledger, Arena *arena, const char *text, Nam
     return found;
 }
 
-int64_t ledger_count_hit(Ledger *ledger, const Likeness *likeness) {
-    Entry *entry = (Entry *)likeness;
+int64_t ledger_meet(Ledger *ledger, const Likeness *likeness) {
     pthread_mutex_lock(&ledger->lock);
-    entry->unwritten_hits++;
-    int64_t hits = ++entry->hits;
+    int64_t meetings = ++((Entry *)likeness)->meetings;
+    pthread_mutex_unlock(&ledger->lock);
+    return meetings;
+}
+
+void ledger_count_hit(Ledger *ledger, const Likeness *likeness) {
+    pthread_mutex_lock(&ledger->lock);
+    ((Entry *)likeness)->unwritten_hits++;
     name_map_add(&ledger->seen, likeness->clue.id);
     pthread_mutex_unlock(&ledger->lock);
-    return hits;
 }
 
 static bool is_among(Ledger *ledger, const NameMap *names, const char *name) {

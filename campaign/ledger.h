@@ -27,8 +27,9 @@ typedef LIST(const Likeness *) Likenesses;
 
 // Those with the most traits come first.
 Likenesses ledger_likenesses(Ledger *ledger, Arena *arena, const char *text, Names traits);
-// Gives how often this run has now counted it.
-int64_t ledger_count_hit(Ledger *ledger, const Likeness *likeness);
+// Gives how often this run has now met a failure like it.
+int64_t ledger_meet(Ledger *ledger, const Likeness *likeness);
+void ledger_count_hit(Ledger *ledger, const Likeness *likeness);
 
 // Whether the store has this variant.
 bool ledger_holds(Ledger *ledger, Arena *arena, const Sighting *sighting);

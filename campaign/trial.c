@@ -69,6 +69,10 @@ static void judge_set(Trial *trial, Outcome *outcome) {
     Run run = run_of(&outcome->reply, outcome->set);
     if (run.status == STATUS_UNSUPPORTED) {
         conclude(outcome, VERDICT_UNSUPPORTED, SYMPTOM_NONE, run.message);
+    } else if (run.status == STATUS_HANG &&
+               trial_evaluation(trial, outcome->setting.target->profile, outcome->set)->exhausted) {
+        conclude(outcome, VERDICT_INCONCLUSIVE, SYMPTOM_NONE,
+                 arena_format(trial->arena, "%s, and the oracle gave up too", run.message));
     } else if (run.status >= STATUS_CRASH) {
         conclude(outcome, VERDICT_BUG, run.status == STATUS_CRASH ? SYMPTOM_CRASH : SYMPTOM_HANG,
                  run.message);

@@ -14,9 +14,7 @@ static const Flag COMMON_FLAGS[] = {
     {0},
 };
 
-typedef LIST(const Flag *) Flags;
-
-static Flags flags_of(Arena *arena, const Command *command) {
+Flags command_flags(Arena *arena, const Command *command) {
     Flags flags = {0};
     for (const Flag *flag = command->flags; flag && flag->name; flag++)
         LIST_PUSH(arena, flags, flag);
@@ -27,7 +25,7 @@ static Flags flags_of(Arena *arena, const Command *command) {
 
 // Abbreviations are refused, since a later flag would break the scripts that used them.
 static bool find_flag(Invocation *invocation, const char *spelled, const Flag **found) {
-    Flags flags = flags_of(invocation->arena, invocation->command);
+    Flags flags = command_flags(invocation->arena, invocation->command);
     Names known = {0};
     FOR_EACH (flag, flags) {
         *found = *flag;
@@ -86,7 +84,7 @@ void command_print_help(const Command *command) {
     Arena *arena = arena_create(UNLIMITED);
     printf("Usage: harness %s %s%s[FLAGS]\n\n%s.\n\n%s\n\nFlags:\n", command->name,
            command->operands, *command->operands ? " " : "", command->summary, command->details);
-    Flags flags = flags_of(arena, command);
+    Flags flags = command_flags(arena, command);
     FOR_EACH (each, flags) {
         const Flag *flag = *each;
         const char *letter = flag->letter ? arena_format(arena, "-%c,", flag->letter) : "";

@@ -48,6 +48,13 @@ struct Command {
 #define STORE_FLAG \
     { "store", "FILE", "the database of findings (default: harness.db)" }
 
+// In the order of the help. It ends with NULL.
+extern const Command *const COMMANDS[];
+
+typedef LIST(const Flag *) Flags;
+// Its own, and those that every command has.
+Flags command_flags(Arena *arena, const Command *command);
+
 MUST_CHECK bool invocation_parse(Invocation *invocation, Names words);
 void command_print_help(const Command *command);
 

@@ -1,7 +1,6 @@
 #include "backends/worker.h"
 #include "cli/command.h"
 #include "model/onnx_file.h"
-#include "support/checked.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -11,21 +10,21 @@
 #undef FAMILY
 
 #define FAMILY(name) &name##_COMMAND,
-static const Command *const COMMANDS[] = {
+const Command *const COMMANDS[] = {
 #include "cli/commands.h"
-};
+    NULL};
 
 static void print_overview(FILE *stream) {
     fprintf(stream, "Usage: harness COMMAND [ARGUMENTS]\n\nFinds, shrinks and tracks bugs in ONNX "
                     "runtimes.\n\nCommands:\n");
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
-        fprintf(stream, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    for (size_t i = 0; COMMANDS[i]; i++)
+        fprintf(stream, "  %-10s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fprintf(stream, "\n'harness COMMAND --help' gives a command's flags and an example.\n");
 }
 
 static bool find_command(Invocation *invocation, const char *name) {
     Names known = {0};
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+    for (size_t i = 0; COMMANDS[i]; i++) {
         LIST_PUSH(invocation->arena, known, COMMANDS[i]->name);
         if (string_equal(name, COMMANDS[i]->name))
             invocation->command = COMMANDS[i];

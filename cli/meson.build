@@ -17,6 +17,7 @@ harness_sources = files(
 )
 subdir('nightly')
 subdir('runtimes')
+subdir('shell')
 
 command_list = ''
 foreach name : commands

@@ -1,5 +1,7 @@
 #include "oracle/call.h"
 
+#include "model/onnx_file.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,6 +37,16 @@ void call_beyond(Call *call, const char *format, ...) {
     _longjmp(call->escape, 1);
 }
 
+void call_give_up(Call *call, const char *reason) {
+    call->evaluation->exhausted = true;
+    call_beyond(call, "%s", reason);
+}
+
+void call_past_limit(Call *call, const char *reason) {
+    call->evaluation->past_limit |= call->evaluation->status == NODE_DONE;
+    call_give_up(call, reason);
+}
+
 void call_excuse(Call *call, const Rule *rule) {
     if (!call->evaluation->excuse)
         call->evaluation->excuse = rule;
@@ -48,14 +60,14 @@ void call_doubt(Call *call, const Rule *rule) {
 
 void call_spend(Call *call, Number steps) {
     if (!(steps <= (Number)call->evaluation->work_left))
-        call_beyond(call, "it is more work than the oracle does for one case");
+        call_give_up(call, "it is more work than the oracle does for one case");
     call->evaluation->work_left -= (size_t)steps;
 }
 
 void *call_allocate(Call *call, size_t count, size_t size) {
     void *memory = arena_try_allocate(call->arena, count, size);
     if (!memory)
-        call_beyond(call, "it needs more memory than the oracle uses for one case");
+        call_give_up(call, "it needs more memory than the oracle uses for one case");
     return memory;
 }
 
@@ -119,6 +131,8 @@ static Allowed *describe(Call *call, ElementType type, const Shape *shape) {
     *tensor = (Allowed){VALUE_TENSOR, type, call_math(call, type), *shape};
     REQUIRE(call, shape_checked_count(shape, &tensor->count),
             "a dimension is negative or too large");
+    if (tensor->count > MAX_CASE_BYTES / type_size(type))
+        call_past_limit(call, "its result is over the limit of 8 GiB");
     if (type_set_has(COMPLEX_TYPES, type))
         call_beyond(call, "the oracle has no complex numbers");
     return tensor;

@@ -46,6 +46,10 @@ PRINTF_LIKE(2) _Noreturn void call_invalid(Call *call, const char *format, ...);
 
 // The oracle cannot work the result out.
 PRINTF_LIKE(2) _Noreturn void call_beyond(Call *call, const char *format, ...);
+// The same, for want of time or memory.
+_Noreturn void call_give_up(Call *call, const char *reason);
+// The same, where the case is past a stated limit, and is not to be run at all.
+_Noreturn void call_past_limit(Call *call, const char *reason);
 void call_record_failure(Call *call, NodeStatus status, const char *reason);
 
 // The outputs are open even in shape, and a clean error is allowed. The kernel goes on, to give

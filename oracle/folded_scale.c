@@ -1,4 +1,5 @@
 #include "oracle/folded_scale.h"
+#include "oracle/indexing.h"
 
 static const Rule FOLDED_SCALE = {
     "folded-scale", BASIS_SILENT,
@@ -13,37 +14,51 @@ static Number largest_finite(const Allowed *tensor) {
     return largest;
 }
 
-// Infinite if any element, or its reciprocal, is not finite.
-static Number largest_scale(const Allowed *tensor, bool divides, Number addend) {
-    Number largest = 0;
-    for (size_t i = 0; i < tensor->count; i++) {
-        Number size = fabsl(allowed_get(tensor, i).nominal + addend);
-        size = divides ? 1 / size : size;
-        largest = isnan(size) ? INFINITY : GREATER(largest, size);
-    }
-    return largest;
+// Infinite if the element, or its reciprocal, is not finite.
+static Number scale_at(const Allowed *tensor, size_t index, bool divides, Number addend) {
+    Number size = fabsl(allowed_get(tensor, index).nominal + addend);
+    size = divides ? 1 / size : size;
+    return isnan(size) ? INFINITY : size;
 }
 
-// The most that an operand of the product may come to, once this node is folded in. Zero if there
-// is no such product.
-static Number folded_operand(const Call *call) {
+// For each element of the output, the factor that this node applies; NULL if it applies none.
+static Number *scales_of(Call *call, const Allowed *output) {
+    const Node *node = call->node;
+    const Allowed *const *inputs = call->inputs;
+    bool divides = node_is(node, "Div"), normalizes = node_is(node, "BatchNormalization");
+    if (!divides && !normalizes && !node_is(node, "Mul"))
+        return NULL;
+    const Allowed *scale = inputs[inputs[0]->folded_operand != 0];
+    Shape shape = scale->shape;
+    while (normalizes && shape.rank < output->shape.rank - 1)
+        shape.dims[shape.rank++] = 1;
+    const size_t *offsets = normalizes && output->shape.rank < 2
+                                ? SCRATCH(call, size_t, output->count)
+                                : call_broadcast_offsets(call, &shape, &output->shape);
+    Number *scales = SCRATCH(call, Number, output->count);
+    for (size_t i = 0; i < output->count; i++)
+        scales[i] =
+            scale_at(scale, offsets[i], divides, 0) *
+            (normalizes ? sqrtl(scale_at(inputs[4], offsets[i], true, node_float(node, "epsilon")))
+                        : 1);
+    return scales;
+}
+
+// The largest operand of the product that this node is or may be folded into, with the scales
+// between them. Zero if there is no such product.
+static Number product_operand(const Call *call) {
     const Node *node = call->node;
     const Allowed *const *inputs = call->inputs;
     if (node_is(node, "MatMul") || node_is(node, "Gemm") || node_is(node, "Conv") ||
         node_is(node, "ConvTranspose"))
         return GREATER(GREATER(largest_finite(inputs[0]), largest_finite(inputs[1])), LDBL_MIN);
-    size_t side = !inputs[0]->folded_operand && (node_is(node, "Mul") || node_is(node, "Add"));
-    Number operand = inputs[side]->folded_operand;
-    if (operand == 0)
-        return 0;
-    if (node_is(node, "Mul") || node_is(node, "Div"))
-        return operand * largest_scale(inputs[1 - side], node_is(node, "Div"), 0);
-    if (node_is(node, "BatchNormalization"))
-        return operand * largest_scale(inputs[1], false, 0) *
-               sqrtl(largest_scale(inputs[4], true, node_float(node, "epsilon")));
-    return node_is(node, "Add") || node_is(node, "Transpose") || node_is(node, "Reshape") ||
-                   node_is(node, "Identity")
-               ? operand
+    if (node_is(node, "Mul") || node_is(node, "Add"))
+        return inputs[inputs[0]->folded_operand == 0]->folded_operand;
+    return inputs[0]->folded_operand != 0 &&
+                   (node_is(node, "Div") || node_is(node, "BatchNormalization") ||
+                    node_is(node, "Transpose") || node_is(node, "Reshape") ||
+                    node_is(node, "Identity"))
+               ? inputs[0]->folded_operand
                : 0;
 }
 
@@ -51,17 +66,24 @@ const Allowed *allow_folded_scale(Call *call, const Allowed *output) {
     if (output->kind != VALUE_TENSOR || !type_is_float(output->type) || !call->input_count ||
         !call->inputs[0])
         return output;
-    Number operand = folded_operand(call);
-    if (operand == output->folded_operand)
+    Number operand = product_operand(call);
+    const Number *scales = operand != 0 ? scales_of(call, output) : NULL;
+    if (!scales && operand == output->folded_operand)
         return output;
     Allowed *marked = CLONE(call->arena, output);
-    marked->folded_operand = operand;
-    if (operand <= output->math->largest)
-        return marked;
-    marked->cells = NEW_ARRAY(call->arena, Cell, output->count);
-    marked->concrete = NULL;
-    marked->folded_operand = 0;
-    for (size_t i = 0; i < output->count; i++)
-        marked->cells[i] = cell_open(&FOLDED_SCALE, allowed_get(output, i).nominal);
+    marked->folded_operand = scales ? 0 : operand;
+    for (size_t i = 0; scales && i < output->count; i++) {
+        if (operand * scales[i] <= output->math->largest) {
+            marked->folded_operand = GREATER(marked->folded_operand, operand * scales[i]);
+            continue;
+        }
+        if (marked->cells == output->cells) {
+            marked->cells = SCRATCH(call, Cell, output->count);
+            marked->concrete = NULL;
+            for (size_t k = 0; k < output->count; k++)
+                marked->cells[k] = allowed_get(output, k);
+        }
+        marked->cells[i] = cell_open(&FOLDED_SCALE, marked->cells[i].nominal);
+    }
     return marked;
 }

@@ -105,6 +105,8 @@ static void dispatch(Call *call) {
     call->version = node->schema->version;
     bind_types(call);
     call->row->kernel(call);
+    if (call->output_count && call->outputs[0])
+        call->outputs[0] = allow_folded_scale(call, call->outputs[0]);
 }
 
 static NodeStatus run_call(Call *call) {
@@ -187,8 +189,7 @@ NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node)
         }
         const Allowed *output =
             status == NODE_DONE ? finish_output(&call, call.outputs[i]) : &UNKNOWN;
-        name_map_set(&scope->values, node->outputs.items[i],
-                     i || status ? output : allow_folded_scale(&call, output));
+        name_map_set(&scope->values, node->outputs.items[i], output);
     }
     return status;
 }

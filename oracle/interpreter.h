@@ -30,6 +30,8 @@ typedef struct {
     const Rule *excuse; // set if a clean error is an allowed answer
     bool random;        // two runs may differ
     NodeStatus status;  // of the first node that failed; its outputs, and all after, are unknown
+    bool exhausted;     // it gave up for want of time or memory, so a runtime may take long too
+    bool past_limit;    // a tensor or a loop is too large for anything to run
     Error problem;
     Scope scope;
     LIST(const Allowed *) outputs;

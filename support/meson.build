@@ -5,7 +5,7 @@ support_needs = [
   dependency('glib-2.0', version: '>=2.66'),
   dependency('jansson'),
   dependency('libxxhash'),
-  dependency('libzip'),
+  dependency('minizip'),
   dependency('yaml-0.1'),
   libm,
 ]

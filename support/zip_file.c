@@ -1,45 +1,45 @@
 #include "support/zip_file.h"
 
+#include <errno.h>
 #include <fnmatch.h>
-#include <zip.h>
+#include <limits.h>
+#include <minizip/unzip.h>
+#include <string.h>
+#include <unistd.h>
 
-static bool read_member(Arena *arena, zip_t *archive, const zip_stat_t *entry, EmbeddedFile *member,
-                        Error *error) {
-    uint8_t *data = arena_try_allocate(arena, entry->size, 1), beyond = 0;
+static bool read_member(Arena *arena, unzFile archive, size_t size, Bytes *content, Error *error) {
+    uint8_t *data = size <= INT_MAX ? arena_try_allocate(arena, size, 1) : NULL;
     if (!data)
-        return FAIL(error, "it is over the memory limit");
-    zip_file_t *file = zip_fopen_index(archive, entry->index, 0);
-    if (!file)
-        return FAIL(error, "%s", zip_strerror(archive));
-    // Only a read past the end makes libzip test the checksum.
-    bool whole = zip_fread(file, data, entry->size) == (zip_int64_t)entry->size &&
-                 zip_fread(file, &beyond, 1) == 0;
-    zip_fclose(file);
-    *member = (EmbeddedFile){arena_string(arena, entry->name), {data, entry->size}};
-    return whole || FAIL(error, "it is damaged");
+        return FAIL(error, "it is over the limit of 2 GiB");
+    *content = (Bytes){data, size};
+    // Closing tests the checksum.
+    return (unzOpenCurrentFile(archive) == UNZ_OK &&
+            unzReadCurrentFile(archive, data, (unsigned)size) == (int)size &&
+            unzCloseCurrentFile(archive) == UNZ_OK) ||
+           FAIL(error, "it is damaged");
 }
 
 bool zip_read(Arena *arena, const char *path, const char *pattern, ZipMembers *members,
               Error *error) {
-    int code = 0;
-    zip_t *archive = zip_open(path, ZIP_RDONLY, &code);
-    if (!archive) {
-        zip_error_t cause;
-        zip_error_init_with_code(&cause, code);
-        error_set(error, "%s: %s", path, zip_error_strerror(&cause));
-        zip_error_fini(&cause);
-        return false;
-    }
+    unzFile archive = unzOpen64(path);
+    if (!archive)
+        return FAIL(error, "%s: %s", path,
+                    access(path, R_OK) ? strerror(errno)
+                                       : "it is not a zip archive, or is cut short");
     bool read = true;
-    zip_stat_t entry;
-    for (zip_uint64_t i = 0; read && zip_stat_index(archive, i, 0, &entry) == 0; i++) {
-        EmbeddedFile member = {0};
-        if (fnmatch(pattern, entry.name, FNM_EXTMATCH) != 0)
+    int code = unzGoToFirstFile(archive);
+    for (; read && code == UNZ_OK; code = unzGoToNextFile(archive)) {
+        char name[PATH_MAX] = "";
+        unz_file_info64 entry = {0};
+        unzGetCurrentFileInfo64(archive, &entry, name, sizeof name - 1, NULL, 0, NULL, 0);
+        if (fnmatch(pattern, name, FNM_EXTMATCH) != 0)
             continue;
-        read = read_member(arena, archive, &entry, &member, error) ||
-               FAIL_IN(error, "%s: %s", path, entry.name);
+        EmbeddedFile member = {arena_string(arena, name)};
+        read = read_member(arena, archive, entry.uncompressed_size, &member.content, error) ||
+               FAIL_IN(error, "%s: %s", path, name);
         LIST_PUSH(arena, *members, member);
     }
-    zip_discard(archive);
-    return read;
+    unzClose(archive);
+    return read &&
+           (code == UNZ_END_OF_LIST_OF_FILE || FAIL(error, "%s: it is empty or damaged", path));
 }

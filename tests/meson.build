@@ -2,4 +2,8 @@ executable('show-allowed', 'tools/show_allowed.c', dependencies: campaign)
 
 executable('faulty-worker', 'tools/faults.c', 'tools/faulty_worker.c', dependencies: backends)
 
+executable('example-worker', '../examples/worker.c')
+
+executable('fuzz-parsers', 'fuzzers/parsers.c', link_args: '-fsanitize=fuzzer', dependencies: campaign)
+
 subdir('unit')

@@ -23,11 +23,14 @@ MAY_USE = {
     "cli": ["campaign"],
 }
 SOLE_USERS = {"pb-c.h": "model", "protobuf-c": "model", "sqlite3.h": "triage"}
-FOLDERS = [*MAY_USE, "benchmarks", "tests"]
+FOLDERS = [*MAY_USE, "benchmarks", "examples", "tests"]
 
 
-def sources(folder, pattern):
-    return sorted((ROOT / folder).rglob(pattern))
+C_FILES = ("*.[ch]", "*.cu", "*.cuh")
+
+
+def sources(folder, *patterns):
+    return sorted(path for pattern in patterns for path in (ROOT / folder).rglob(pattern))
 
 
 def run_linter(*command):
@@ -41,7 +44,7 @@ def reach(folder):
 
 @pytest.mark.parametrize("folder", MAY_USE)
 def test_includes_keep_to_the_layers(folder):
-    files = sources(folder, "*.[ch]")
+    files = sources(folder, *C_FILES)
     assert files
     for path in files:
         allowed = reach(folder) | (reach("oracle") if path.parent.name == "reference" else set())
@@ -53,7 +56,7 @@ def test_includes_keep_to_the_layers(folder):
 
 
 def test_clang_format():
-    files = [path for folder in FOLDERS for path in sources(folder, "*.[ch]")]
+    files = [path for folder in FOLDERS for path in sources(folder, *C_FILES)]
     run_linter(f"clang-format{SUFFIX}", "--dry-run", "--Werror", *files)
 
 

@@ -38,7 +38,7 @@ double cpu_decode_narrow(ElementType type, uint16_t bits) {
     const TypeFacts *facts = type_facts(type);
     if (type == TYPE_FLOAT8E8M0)
         return bits == UINT8_MAX ? NAN : ldexp(1, bits + facts->least_exponent);
-    uint32_t sign_bit = 1U << (facts->bits - 1), magnitude = bits & (sign_bit - 1);
+    uint32_t sign_bit = (uint32_t)(1ULL << (facts->bits - 1)), magnitude = bits & (sign_bit - 1);
     double sign = bits & sign_bit ? -1 : 1;
     if (bits == sign_bit && !facts->has_negative_zero)
         return NAN;

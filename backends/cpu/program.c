@@ -2,6 +2,8 @@
 
 #include "backends/cpu/operators/operators.h"
 
+#include <assert.h>
+
 typedef LIST(Slot *) Slots;
 
 typedef struct {
@@ -39,6 +41,7 @@ static void bind(Arena *arena, Scope *scope, const char *name, Binding binding) 
 // Parsing has checked that every name is defined.
 static const Binding *look_up(const Scope *scope, const char *name) {
     const Binding *binding = name_map_get(&scope->names, name);
+    assert(binding || scope->outer);
     return binding ? binding : look_up(scope->outer, name);
 }
 

@@ -96,6 +96,8 @@ const Array *array_step(Gpu *gpu, Step step, ElementType type, const Array *x, c
     const Array *inputs[] = {x, y, z};
     Array *array = NEW(gpu->arena, Array);
     array->type = type;
+    step.from = format_of(x->type);
+    step.to = format_of(type);
     for (int i = 0; i < 3 && inputs[i]; i++) {
         const Array *input = inputs[i];
         // Room is left for the other inputs, this step, and the operand of a fetch.
@@ -106,8 +108,6 @@ const Array *array_step(Gpu *gpu, Step step, ElementType type, const Array *x, c
             gpu_fail(gpu, STATUS_ERROR, "the shapes do not broadcast");
         step.inputs[i] = append(array, input);
     }
-    step.from = format_of(x->type);
-    step.to = format_of(type);
     array->formula.steps[array->formula.step_count++] = step;
     return array;
 }

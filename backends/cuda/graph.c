@@ -3,6 +3,8 @@
 #include "backends/cuda/operators/operators.h"
 #include "support/name_map.h"
 
+#include <assert.h>
+
 enum { SPARE_PLACES = 10 };
 
 typedef struct {
@@ -39,6 +41,7 @@ static const Array *array_named(Runner *runner, const char *name) {
     Variable *found = variable(runner, name);
     if (!found->array)
         define(runner, name, array_upload(runner->gpu, found->given));
+    assert(found->array);
     return found->array;
 }
 

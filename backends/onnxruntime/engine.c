@@ -237,8 +237,9 @@ static void learn_type_numbers(Runtime *runtime, Arena *arena) {
         runtime->takes_onnx_numbers = both & 1;
         runtime->gives_onnx_numbers = both & 2;
         serve_onnxruntime(runtime, arena, &request, &reply);
-        if (reply.status || (!reply.runs.items->status &&
-                             reply.runs.items->outputs.items->tensor->type == TYPE_INT2))
+        if (reply.status || !reply.runs.count ||
+            (!reply.runs.items->status &&
+             reply.runs.items->outputs.items->tensor->type == TYPE_INT2))
             return;
     }
 }

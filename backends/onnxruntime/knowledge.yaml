@@ -58,6 +58,7 @@ refusals:
   - "*GetAttr(?hidden_size?*"
 
   - "*DFT input signal dimension must be greater than zero*"
+  - "*is not defined for empty set with bool type*"
   # For a type without a kernel, the function body is inlined, and its Log takes no integers.
   - "*Type Error*_inlfunc_ReduceLogSum_*of operator (Log)*"
 

@@ -18,7 +18,8 @@ from harness_wire import Record, Status, Tag, receive, records_of, send
 from onnx import numpy_helper
 
 REFUSAL = re.compile(
-    r"not (yet )?(implemented|supported)|not support|unsupported|only support|no implementation|NOT_IMPLEMENTED",
+    r"not (yet )?(implemented|supported)|not support|unsupported|only support"
+    r"|no implementation|NOT_IMPLEMENTED",
     re.IGNORECASE,
 )
 

@@ -13,17 +13,17 @@ def conform(backend, *flags):
 
 def counts(done):
     assert done.returncode == 0, done.stdout + done.stderr
-    return [int(count) for count in re.findall(r"\d+", done.stdout.splitlines()[-1])]
+    return [int(count) for count in re.findall(r"(\d+) (?:passed|failed)", done.stdout)[-2:]]
 
 
 def test_node_tests_pass_or_are_unsupported():
-    passed, failed, _ = counts(conform("cpu"))
+    passed, failed = counts(conform("cpu"))
     assert passed >= 1450 and not failed
 
 
 def test_the_portable_kernels_pass_too():
     chosen = "--filter=^test_(conv|gemm|matmul|qlinear|softmax|layer_norm|gelu|sigmoid)"
-    passed, failed, _ = counts(conform("cpu:isa=portable,threads=2", chosen))
+    passed, failed = counts(conform("cpu:isa=portable,threads=2", chosen))
     assert passed and not failed
 
 

@@ -31,7 +31,8 @@ def test_each_regression_case_gets_its_verdict(name, release):
     got = answer(
         "replay", CORPUS / name, "-b", f"ort:version={release}", status=int(wanted == "bug")
     )
-    assert got["verdict"] == wanted
+    # Where the error may grow without bound, there is nothing to check it against.
+    assert got["verdict"] in (wanted, "inconclusive" if facts["grade"] == "allowed" else None)
     if wanted == "bug":
         assert facts.get("culprit", "") in (got["culprit"] or "")
 

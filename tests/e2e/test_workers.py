@@ -18,14 +18,16 @@ def chain(tmp_path):
 @pytest.mark.parametrize(
     ("fault", "limit", "symptom", "title"),
     [
-        ("crash", "timeout=60s", "crash", "killed by SIGABRT"),
+        ("crash", "timeout=60s", "crash", "a stray access or an abort"),
         ("hang", "timeout=2s", "hang", None),
         ("memory", "memory=200M", "crash", "went over the memory cap of N MiB"),
     ],
 )
 def test_the_run_goes_on(fault, limit, symptom, title, tmp_path):
     campaign = tmp_path / "campaign.yaml"
-    campaign.write_text("ops: [Tanh, Neg]\nnodes: 1\nseed: 1\ncases: 4\nstore: found.db\n")
+    campaign.write_text(
+        "ops: [Tanh, Neg]\nnodes: 1\nseed: 1\ncases: 4\nstore: found.db\nfeedback: off"
+    )
     run = answer("fuzz", "-b", f"{faulty(fault)},opt=none,{limit}", "--config", campaign, status=1)
     assert (run["cases"], run["new"]) == (4, 1)
     [finding] = findings(tmp_path / "found.db")

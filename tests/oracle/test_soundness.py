@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 import pytest
 from asking import show_allowed
-from onnx import helper, numpy_helper
+from onnx import helper, inliner, numpy_helper
 from running import harness
 
 FUNCTIONS = {
@@ -156,7 +156,7 @@ def test_lawful_evaluations_are_allowed(dtype, tmp_path):
     harness("generate", "--seed", 1, "--count", 150, "--out", tmp_path / "cases", *aim)
     folders = []
     for case in sorted((tmp_path / "cases").iterdir()):
-        model = onnx.load(case / "model.onnx")
+        model = inliner.inline_local_functions(onnx.load(case / "model.onnx"))
         if any(map(is_training, model.graph.node)):
             continue
         given = [*model.graph.initializer, *map(onnx.load_tensor, case.glob("*_0/input_*.pb"))]

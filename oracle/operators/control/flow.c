@@ -1,4 +1,5 @@
 // If and Loop. Where a condition may go either way, the results of both ways are allowed.
+#include "model/onnx_file.h"
 #include "oracle/arithmetic.h"
 #include "oracle/operators/control/subgraphs.h"
 
@@ -179,8 +180,21 @@ static Loop loop_begin(Call *call) {
     return loop;
 }
 
+// Exporters give a while loop the greatest count, so that alone says nothing of its length.
+static bool ends_only_by_count(const Loop *loop) {
+    const char *result = loop->body->outputs.items[0].name;
+    FOR_EACH (node, loop->body->nodes)
+        if (node_is(node, "Identity") && string_equal(node_output(node, 0), result))
+            result = node_input(node, 0);
+    return !loop->heeds_condition ||
+           (loop_condition(loop).nominal != 0 &&
+            string_equal(result, loop->body->inputs.items[CONDITION].name));
+}
+
 static void run_loop(Call *call) {
     Loop loop = loop_begin(call);
+    if (loop.trips.nominal > MAX_TRIPS && ends_only_by_count(&loop))
+        call_past_limit(call, "it has more than the limit of 1,000,000,000 trips");
     if (!loop_run_further(&loop, loop_run_nominally(&loop)))
         call_doubt(call, rule_of_choice(loop.choice));
     if (loop.iteration == 0)

@@ -79,6 +79,7 @@ const Allowed **call_body_tentatively(Call *call, const Graph *graph, const Allo
     bool done = evaluation->status == NODE_DONE;
     evaluation->status = status;
     evaluation->problem = problem;
+    evaluation->past_limit &= status != NODE_DONE;
     call->doubt = attempt.doubt;
     return done ? outputs : NULL;
 }
@@ -107,7 +108,7 @@ Repetition repetition_begin(const Call *call) {
 void repetition_next(Call *call, Repetition *repetition) {
     if (++repetition->rounds > MOST_ROUNDS ||
         arena_mark(call->arena).used - repetition->memory_at_start > MOST_MEMORY)
-        call_beyond(call, "it repeats for longer than the oracle follows");
+        call_give_up(call, "it repeats for longer than the oracle follows");
     call_spend(call, STEPS_PER_ROUND);
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     size_t batch, first_row, end_row, first_column, columns;
 } Part;
 
-static size_t parts_of(size_t count, size_t size) { return (count + size - 1) / size; }
+static size_t parts_of(size_t count, size_t size) { return size ? (count + size - 1) / size : 0; }
 
 ElementType cpu_product_type(ElementType type) {
     if (!type_is_float(type))

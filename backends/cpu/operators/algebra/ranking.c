@@ -61,7 +61,7 @@ static bool top_k(Job *job) {
         for (size_t i = 0; i < from.length; i++)
             places[i] = cpu_lane_at(from, lane, i);
         qsort_r(places, from.length, sizeof *places, compare_places, &order);
-        for (size_t i = 0; i < to.length; i++) {
+        for (size_t i = 0; i < to.length && i < from.length; i++) {
             cpu_move(values, cpu_lane_at(to, lane, i), x, places[i], 1);
             cpu_set_whole(indices, cpu_lane_at(to, lane, i), places[i] / from.inner % from.length);
         }

@@ -264,7 +264,8 @@ static bool local_response_normalization(Job *job) {
     REQUIRE(job, x->shape.rank >= 2 && size > 0, "it needs channels and a positive size");
     Tensor *y = job_result(job, x->type, &x->shape);
     Lanes lanes = cpu_lanes(&x->shape, 1, 2);
-    if (!y || !job_spend(job, (double)y->count * (double)LESSER((size_t)size, lanes.length)))
+    if (!y || !lanes.length ||
+        !job_spend(job, (double)y->count * (double)LESSER((size_t)size, lanes.length)))
         return false;
     double alpha = node_float(job->node, "alpha") / (double)size;
     double beta = node_float(job->node, "beta"), bias = node_float(job->node, "bias");

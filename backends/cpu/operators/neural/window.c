@@ -103,7 +103,7 @@ bool cpu_window_find(Job *job, const Shape *x, const Shape *weights, Window *win
 }
 
 bool cpu_window_find_transposed(Job *job, const Shape *x, const Shape *weights, Window *window) {
-    int64_t extra[MAX_RANK], wanted[MAX_RANK];
+    int64_t extra[MAX_RANK] = {0}, wanted[MAX_RANK] = {0};
     int padding = 0;
     if (!read_attributes(job, x, weights, window, &padding) ||
         !read_list(job, "output_padding", window->input.rank, 0, extra) ||

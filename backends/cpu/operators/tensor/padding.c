@@ -1,9 +1,11 @@
 #include "backends/cpu/operators/tensor/padding.h"
 
 bool cpu_sources_create(Job *job, const Shape *shape, Sources *sources) {
-    for (int axis = 0; axis < shape->rank; axis++)
-        if (!(sources->along[axis] = job_scratch(job, (size_t)shape->dims[axis], sizeof(int64_t))))
+    for (int axis = 0; axis < MAX_RANK; axis++) {
+        size_t count = axis < shape->rank ? (size_t)shape->dims[axis] : 0;
+        if (!(sources->along[axis] = job_scratch(job, count, sizeof(int64_t))))
             return false;
+    }
     return true;
 }
 

@@ -1,0 +1,22 @@
+"""Make the folder for a GPU machine: make_bundle.py HARNESS FOLDER"""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import onnx
+
+
+def main() -> None:
+    harness, folder = map(Path, sys.argv[1:])
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(Path(onnx.__file__).parent / "backend/test/data/node", folder / "node-tests")
+    shutil.copy(Path(__file__).with_name("bundle-run"), folder / "run")
+    subprocess.run(["strip", "--strip-debug", harness, "-o", folder / "harness"], check=True)
+    size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    print(f"{folder} holds {size / 1e6:.0f} MB. Copy it to the GPU machine, and start ./run there.")
+
+
+if __name__ == "__main__":
+    main()

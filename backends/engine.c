@@ -1,0 +1,12 @@
+#include "backends/engine.h"
+
+#include <malloc.h>
+
+void poison_fresh_memory(const Request *request) { mallopt(M_PERTURB, request->timed ? 0 : 0x3a); }
+
+const char *options_find(Options options, const char *key) {
+    FOR_EACH (option, options)
+        if (string_equal(option->key, key))
+            return option->value;
+    return NULL;
+}

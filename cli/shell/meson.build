@@ -1,0 +1,2 @@
+commands += ['completion', 'manual']
+harness_sources += files('completion.c', 'manual.c')

@@ -1,0 +1,122 @@
+// A libFuzzer target for each format that the harness reads. PARSER in the environment names one.
+#include "backends/protocol.h"
+#include "campaign/settings.h"
+#include "corpus/numpy_file.h"
+#include "generator/inputs.h"
+#include "model/describe.h"
+#include "model/onnx_file.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MEMORY = 64 << 20, ORACLE_WORK = 200000 };
+
+static const Profile *profile;
+static Error error;
+
+static void require(bool holds) {
+    if (!holds)
+        abort();
+}
+
+static const char *as_file(Arena *arena, Bytes bytes) {
+    static int file;
+    file = file ? file : memfd_create("input", 0);
+    require(ftruncate(file, 0) == 0 &&
+            pwrite(file, bytes.data, bytes.size, 0) == (ssize_t)bytes.size);
+    return arena_format(arena, "/proc/self/fd/%d", file);
+}
+
+// The oracle runs in the same process as the parser, on whatever a stranger's model holds.
+static void parse_model(Arena *arena, Bytes bytes) {
+    Case test_case, again;
+    if (!case_parse(arena, bytes, &test_case, &error))
+        return;
+    require(case_parse(arena, case_serialize(arena, &test_case), &again, &error));
+    const Graph *graph = &test_case.model.graph;
+    FOR_EACH (node, graph->nodes)
+        describe_node(arena, node);
+    Feeds feeds = test_case.sets.count ? test_case.sets.items->inputs : (Feeds){0};
+    if (!generate_inputs(arena, graph, (ShapeChoices){0}, 0, &feeds, &error))
+        return;
+    Evaluation *evaluation = evaluation_create(arena, profile, &test_case.model);
+    evaluation->work_left = ORACLE_WORK;
+    evaluation_run(evaluation, feeds);
+}
+
+static void parse_tensor(Arena *arena, Bytes bytes) {
+    for (ValueKind kind = VALUE_TENSOR; kind < VALUE_OTHER; kind++) {
+        Value value;
+        if (value_parse(arena, bytes, kind, &value, NULL, &error))
+            require(value_parse(arena, value_serialize(arena, &value, NULL), kind, &value, NULL,
+                                &error));
+    }
+}
+
+static void parse_npy(Arena *arena, Bytes bytes) {
+    const Tensor *tensor = NULL;
+    if (npy_parse(arena, bytes, TYPE_BFLOAT16, &tensor, &error))
+        value_serialize(arena, &(Value){.tensor = tensor}, NULL);
+}
+
+static void parse_campaign(Arena *arena, Bytes bytes) {
+    Settings settings = settings_default();
+    const Profile *own = NULL;
+    const char *path = as_file(arena, bytes);
+    require(settings_read(arena, path, &settings, &error) || *error.message);
+    require(profile_load(arena, path, &own, &error) || *error.message);
+}
+
+static void parse_motif(Arena *arena, Bytes bytes) {
+    const char *path = as_file(arena, bytes);
+    Aim aim;
+    if (!aim_create(arena, profile, (Names){&path, 1}, &aim, &error))
+        return;
+    for (size_t i = 0; i < aim.motifs.count; i++)
+        aim.motif_weights[i] = i + 1 == aim.motifs.count;
+    aim.motifs_first = true;
+    aim.nodes = 2;
+    Choices choices = choices_from_seed(bytes.size, 0);
+    Generated generated;
+    if (generate(arena, &aim, &choices, &generated))
+        case_serialize(arena, &generated.test_case);
+}
+
+static void parse_protocol(Arena *arena, Bytes bytes) {
+    Greeting greeting;
+    Request request;
+    Reply reply;
+    if (greeting_decode(arena, bytes, &greeting, &error))
+        greeting_encode(arena, &greeting);
+    if (request_decode(arena, bytes, &request, &error))
+        request_encode(arena, &request);
+    if (reply_decode(arena, bytes, &reply, &error))
+        reply_encode(arena, &reply);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static const struct {
+        const char *name;
+        void (*parse)(Arena *arena, Bytes bytes);
+    } PARSERS[] = {{"model", parse_model},
+                   {"tensor", parse_tensor},
+                   {"npy", parse_npy},
+                   {"campaign", parse_campaign},
+                   {"motif", parse_motif},
+                   {"protocol", parse_protocol},
+                   {0}};
+    static Arena *lasting, *arena;
+    if (!lasting) {
+        lasting = arena_create(UNLIMITED);
+        arena = arena_create(MEMORY);
+        require(profile_load(lasting, "default", &profile, &error));
+    }
+    size_t index = 0;
+    while (!string_equal(PARSERS[index].name, getenv("PARSER")))
+        require(PARSERS[++index].name);
+    PARSERS[index].parse(arena, (Bytes){data, size});
+    arena_reset(arena);
+    return 0;
+}
