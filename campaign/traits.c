@@ -135,6 +135,10 @@ Names minimal_traits(Arena *arena, const Graph *graph, const Evaluation *evaluat
     Names traits = graph_traits(arena, graph, evaluation, NULL);
     if (graph->nodes.count <= MOST_NODES && !is_connected(arena, graph))
         LIST_PUSH(arena, traits, "Graph:apart");
+    FOR_EACH (node, graph->nodes)
+        if (node_is(node, "DequantizeLinear") &&
+            value_infos_find(graph->inputs, node_input(node, 0)))
+            names_add_once(arena, &traits, "Graph:activations");
     names_sort(traits);
     return traits;
 }

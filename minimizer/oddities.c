@@ -46,6 +46,25 @@ static void make_parameters_scalar(Reducer *reducer, size_t index) {
     reducer_try(reducer, &draft);
 }
 
+// Runtimes take other paths for quantized weights than for activations. A fault that both have is
+// shown on weights, so that it has one form.
+static void make_data_constant(Reducer *reducer, size_t index) {
+    Draft draft = reducer_draft(reducer);
+    Graph *graph = &draft.model.graph;
+    const char *name = node_input(&graph->nodes.items[index], 0);
+    const ValueInfo *input = value_infos_find(graph->inputs, name);
+    const Value *fed = feeds_find(draft.feeds, name);
+    if (!input || !fed || graph->nodes.count == 1)
+        return;
+    Value value = *fed;
+    LIST_ERASE(graph->inputs, (size_t)(input - graph->inputs.items));
+    for (size_t i = draft.feeds.count; i-- > 0;)
+        if (string_equal(draft.feeds.items[i].name, name))
+            LIST_ERASE(draft.feeds, i);
+    draft_add_leaf(&draft, name, value, true);
+    reducer_try(reducer, &draft);
+}
+
 static void name_omitted_outputs(Reducer *reducer, size_t index) {
     Draft draft = reducer_draft(reducer);
     Names *outputs = &draft.model.graph.nodes.items[index].outputs;
@@ -66,6 +85,8 @@ void drop_oddities(Reducer *reducer) {
             make_parameters_scalar(reducer, i);
         else if (names_contain(nodes->items[i].outputs, ""))
             name_omitted_outputs(reducer, i);
+        if (node_is(&nodes->items[i], "DequantizeLinear"))
+            make_data_constant(reducer, i);
     }
     fill_empty_leaves(reducer, EVERY);
     Draft draft = draft_of(reducer->arena, &reducer->best, 0);

@@ -126,13 +126,19 @@ ElementType call_output_type(const Call *call, size_t index) {
     return bound ? bound : (ElementType)__builtin_ctz(output_types(call, index));
 }
 
+size_t call_count(Call *call, const Shape *shape) {
+    size_t count = 0;
+    REQUIRE(call, shape_checked_count(shape, &count), "a dimension is negative or too large");
+    if (count > MAX_TENSOR_ELEMENTS)
+        call_past_limit(call, "its result is over the limit of 2^31 elements");
+    return count;
+}
+
 static Allowed *describe(Call *call, ElementType type, const Shape *shape) {
     Allowed *tensor = NEW(call->arena, Allowed);
     *tensor = (Allowed){VALUE_TENSOR, type, call_math(call, type), *shape};
-    REQUIRE(call, shape_checked_count(shape, &tensor->count),
-            "a dimension is negative or too large");
-    if (tensor->count > MAX_CASE_BYTES / type_size(type))
-        call_past_limit(call, "its result is over the limit of 8 GiB");
+    tensor->count = call_count(call, shape);
+
     if (type_set_has(COMPLEX_TYPES, type))
         call_beyond(call, "the oracle has no complex numbers");
     return tensor;

@@ -52,6 +52,9 @@ _Noreturn void call_give_up(Call *call, const char *reason);
 _Noreturn void call_past_limit(Call *call, const char *reason);
 void call_record_failure(Call *call, NodeStatus status, const char *reason);
 
+// The elements of a result of this shape.
+size_t call_count(Call *call, const Shape *shape);
+
 // The outputs are open even in shape, and a clean error is allowed. The kernel goes on, to give
 // nominal values.
 void call_doubt(Call *call, const Rule *rule);

@@ -59,8 +59,7 @@ size_t position_offset(const Shape *shape, const int64_t position[MAX_RANK]) {
 
 size_t *call_strided_offsets(Call *call, const Shape *shape, const int64_t *strides,
                              int64_t start) {
-    size_t count = 0, filled = 1;
-    REQUIRE(call, shape_checked_count(shape, &count), "a dimension is negative or too large");
+    size_t count = call_count(call, shape), filled = 1;
     size_t *offsets = SCRATCH(call, size_t, count);
     if (!count)
         return offsets;

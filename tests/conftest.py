@@ -3,6 +3,8 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # A report from a sanitizer must not pass for the exit status of a finding.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+# OpenVINO's thread library otherwise loads its parts in a way that ASan refuses.
+os.environ["TBB_ENABLE_SANITIZERS"] = "1"
 
 
 def pytest_unconfigure(config):

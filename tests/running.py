@@ -37,3 +37,15 @@ def refusal(*words, **options):
 
 def findings(store):
     return answer("findings", "--store", store)["findings"]
+
+
+def aimed(backend, store, ops, *words, status=(0, 1), seed=1, cases=40):
+    """A short run whose cases depend on the seed alone."""
+    aim = ["--ops", ops, "--nodes", 2, "--seed", seed, "--cases", cases, "--feedback", "off"]
+    return answer("fuzz", "-b", backend, *aim, "--store", store, *words, status=status)
+
+
+def is_int8_clamping(finding):
+    """On weights. On activations below opset 21 it is another finding, which 1.31.1 still has."""
+    kind = (finding["culprit"], finding["symptom"], "Graph:activations" in finding["traits"])
+    return kind == ("QDQPropagationTransformer", "wrong-value", False)

@@ -102,6 +102,9 @@ static const char *pass_cause(Arena *arena, const Sighting *sighting, const char
     for (size_t i = ops.count; i-- > 0;)
         if (is_among(ops.items[i], "QuantizeLinear DequantizeLinear"))
             LIST_ERASE(ops, i);
+    // With nothing inside the frame, what is left to tell faults apart is what is quantized.
+    if (!ops.count && wrong_value)
+        LIST_PUSH(arena, ops, oddity_among(arena, sighting->traits, "activations"));
     return arena_format(arena, "%s|%s", class,
                         string_equal(class, "crash") ? "" : names_join(arena, ops, " "));
 }

@@ -1,20 +1,23 @@
 """The command line, the campaign file and the store."""
 
+import re
 import shlex
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import onnx
 import pytest
-from running import answer, faulty, findings, harness, refusal
+from running import CORPUS, answer, faulty, findings, harness, refusal
 
-COMMANDS = ["conform", "export", "fetch", "findings", "fuzz", "generate", "minimize", "replay"]
+COMMANDS = re.findall(r"^  (\w+) ", harness("--help").stdout, re.MULTILINE)
+
 CAMPAIGN = "seed: 7\nnodes: 3\nopset: 13-14\nops: [Add, Relu]\ntypes: [float32]\ntime: 1h30m\n"
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example_whose_flags_exist(command):
-    assert f"  {command} " in harness("--help").stdout
+    assert f".SS harness {command} " in harness("manual").stdout
     example = shlex.split(harness(command, "--help").stdout.split("Example:")[1])
     assert example[:2] == ["harness", command]
     assert "Usage" in harness(*example[1:], "--help").stdout
@@ -120,3 +123,26 @@ def test_a_foreign_or_newer_store_is_refused_untouched(change, cause, tmp_path):
     before = store.read_bytes()
     assert cause in refusal(*run)
     assert store.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("harness mi", "minimize"),
+        ("harness fuzz --ti", "--timeout --time"),
+        ("harness replay -b cp", "cpu"),
+    ],
+)
+def test_bash_completes_commands_flags_and_backends(typed, offered):
+    words = f"COMP_WORDS=({typed}) COMP_CWORD={typed.count(' ')}"
+    script = f"{harness('completion', 'bash').stdout}{words}; _harness; echo ${{COMPREPLY[@]}}"
+    assert subprocess.check_output(["bash", "-c", script], text=True).strip() == offered
+
+
+def test_bench_gives_a_ratio_for_each_backend():
+    case = CORPUS / "headline/qdq-around-flatten-u8"
+    first, second = answer("bench", case, "-b", "cpu", "-b", "reference", "--time", "10ms")[
+        "results"
+    ]
+    totals = [each["load_seconds"] + each["run_seconds"] for each in (first, second)]
+    assert second["total_ratio"] == pytest.approx(totals[1] / totals[0], 1e-2)

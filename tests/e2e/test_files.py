@@ -125,6 +125,10 @@ def external(location):
     return with_initializer(dims=[2], data_location=TensorProto.EXTERNAL, external_data=[entry])
 
 
+LOOP = """n = Constant<value_int = 9223372036854775807>() yes = Constant<value = bool {1}>()
+    y = Loop(n, yes, x) <body = b (int64 i, bool c, float[1] a) => (bool d, float[1] r) {
+        d = GOES_ON r = Neg(a) }>"""
+
 UNUSABLE = {
     "is empty": b"",
     "Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\n",
@@ -159,3 +163,33 @@ def test_external_data_and_unsorted_nodes_work(tmp_path):
     model.graph.initializer.append(numpy_helper.from_array(f32(3, -4), "c"))
     onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, size_threshold=0)
     assert "{3, -4}" in harness("replay", tmp_path / "m.onnx", "-b", "cpu").stdout
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (LOOP.replace("GOES_ON", "Identity(c)"), "limit of 1,000,000,000 trips"),
+        (
+            "s = Constant<value_ints = [100000, 100000]>() y = Expand(x, s)",
+            "limit of 2^31 elements",
+        ),
+    ],
+)
+def test_a_model_that_nothing_could_run_is_refused(body, cause, tmp_path):
+    (tmp_path / "m.onnx").write_bytes(text_model(body))
+    assert cause in refusal("replay", tmp_path / "m.onnx", "-b", "cpu")
+
+
+def test_a_loop_that_never_ends_is_no_fault_of_the_runtime(tmp_path):
+    model = onnx.load_from_string(text_model(LOOP.replace("GOES_ON", "Or(c, c)")))
+    case = write_case(tmp_path, model, [f32(1)])
+    assert (
+        answer("replay", case, "-b", "cpu:opt=none", "--timeout", "1s")["verdict"] == "inconclusive"
+    )
+
+
+def test_an_old_model_with_its_initializers_listed_as_inputs_works(tmp_path):
+    text = """<ir_version: 3, opset_import: ["" : 7]>
+        g (float[2] x, float[2] w = {3, 4}) => (float[2] y) { y = Sub(x, w) }"""
+    write_case(tmp_path / "\u6587 1", model_from_text(text), [f32(1, 1)], [f32(-2, -3)])
+    assert answer("conform", tmp_path, "-b", "cpu")["passed"] == 1

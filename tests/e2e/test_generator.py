@@ -1,6 +1,7 @@
 import onnx
 import pytest
-from running import answer, harness, refusal
+from building import f32, model_from_text, write_case
+from running import aimed, answer, faulty, harness, refusal
 
 MOTIF = """
 motifs:
@@ -59,3 +60,20 @@ def test_a_motif_of_the_users_own_appears_and_is_bent(tmp_path):
 def test_a_mistake_in_a_motif_is_placed(old, new, cause, tmp_path):
     (tmp_path / "mine.yaml").write_text(MOTIF.replace(old, new))
     assert cause in refusal("generate", "--motifs", tmp_path / "mine.yaml", "--out", tmp_path)
+
+
+def test_pieces_of_the_users_models_appear(tmp_path):
+    text = "g (float[2] x) => (float[2] y) { a = Atan(x) b = Softsign(a) y = Erf(b) }"
+    write_case(tmp_path / "mine/a", model_from_text(text), [f32(1, 2)])
+    aim = ["--corpus", tmp_path / "mine", "--seed", 1, "--count", 200]
+    harness("generate", *aim, "--out", tmp_path / "cases")
+    graphs = [onnx.load(path).graph for path in tmp_path.glob("cases/*/model.onnx")]
+    assert sum({"Atan", "Softsign"} <= {node.op_type for node in g.node} for g in graphs) > 15
+
+
+def test_libfuzzer_keeps_a_corpus_and_a_model_for_each_finding(tmp_path):
+    store, backend = tmp_path / "s.db", faulty("operands-swapped")
+    aimed(backend, store, "Sub,Neg", "-b", "cpu", "--engine", "libfuzzer", cases=200, status=1)
+    assert len(list(tmp_path.glob("s.db.libfuzzer/corpus/*"))) > 3
+    [crash] = tmp_path.glob("s.db.libfuzzer/crash-*")
+    assert answer("replay", crash, "-b", backend, status=1)["symptom"] == "wrong-value"

@@ -35,8 +35,7 @@ MatMulPlan call_matmul_plan(Call *call, const Shape *a, const Shape *b) {
         call_append_dim(call, &plan.shape, (int64_t)plan.rows);
     if (b->rank > 1)
         call_append_dim(call, &plan.shape, (int64_t)plan.columns);
-    size_t count = 0;
-    REQUIRE(call, shape_checked_count(&plan.shape, &count), "the result is too large");
+    size_t count = call_count(call, &plan.shape);
     call_spend(call, (Number)count * plan.depth);
     plan.batches = shape_count(&plan.batch);
     plan.a_starts = matrix_starts(call, a, &plan.batch);

@@ -63,12 +63,6 @@ Cell call_single(Call *call, const Allowed *tensor) {
     return allowed_get(tensor, 0);
 }
 
-size_t call_count(Call *call, const Shape *shape) {
-    size_t count = 0;
-    REQUIRE(call, shape_checked_count(shape, &count), "a dimension is negative or too large");
-    return count;
-}
-
 Cell cell_blank(ElementType type) {
     static const Bytes EMPTY = {(const uint8_t *)"", 0};
     if (type == TYPE_FLOAT8E8M0)

@@ -18,9 +18,7 @@ const int *call_listed_axes(Call *call, int rank, size_t count);
 bool call_list_named(Call *call, const char *name, Integers *list);
 
 Integers call_list(Call *call, const Allowed *tensor); // of a tensor that must have rank 1
-Cell call_single(Call *call, const Allowed *tensor);   // of a tensor that should be a scalar
-size_t call_count(Call *call, const Shape *shape);
-
+Cell call_single(Call *call, const Allowed *tensor);
 // Zero, false or the empty text.
 Cell cell_blank(ElementType type);
 

@@ -1,0 +1,91 @@
+"""The dashboard, in a browser."""
+
+import sqlite3
+from contextlib import closing
+
+import onnx
+import pytest
+from browsing import Browser
+from running import CORPUS, OLD_ORT, aimed, faulty, findings, harness, is_int8_clamping
+
+HOSTILE = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
+
+
+def rename_output(store, finding):
+    with closing(sqlite3.connect(store)) as database, database:
+        rows = database.execute("SELECT rowid, model FROM variants WHERE finding = ?", [finding])
+        for row, stored in rows.fetchall():
+            model = onnx.load_from_string(stored)
+            model.graph.node[-1].output[0] = model.graph.output[0].name = HOSTILE
+            update = "UPDATE variants SET model = ?, title = ? WHERE rowid = ?"
+            database.execute(update, [model.SerializeToString(), HOSTILE, row])
+
+
+@pytest.fixture(scope="module")
+def night(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("night")
+    store = folder / "store.db"
+    aimed(faulty("operands-swapped"), store, "Sub", status=1)
+    [swapped] = findings(store)
+    rename_output(store, swapped["id"])
+    harness("triage", swapped["id"], "--note", HOSTILE, "--store", store)
+    aim = ["--types", "float32,int8", "--nodes", 4]
+    aimed(OLD_ORT, store, "DequantizeLinear,Reshape", *aim, cases=400, status=1)
+    harness("conform", CORPUS / "headline", "-b", "cpu", "--store", store)
+    harness("report", "--store", store, "--out", folder / "the site")
+    with Browser() as browser:
+        yield browser, folder / "the site", findings(store), swapped["id"]
+
+
+def test_the_pages(night):
+    """One test, since the browser and the night are dear to start in each of pytest's workers."""
+    for check in (show_the_news, search_and_sort, show_a_finding, keep_text_text, fit_a_phone):
+        check(*night)
+
+
+def show_the_news(browser, site, found, swapped):
+    news = browser.visit(site)
+    assert "QDQPropagationTransformer" in news and swapped not in news
+    assert "DequantizeLinear" in browser.visit(site, "coverage")
+    assert "2/2" in browser.visit(site, "conformance")
+    browser.visit(site, "trends")
+    assert browser.all("main svg")
+
+
+def search_and_sort(browser, site, found, swapped):
+    browser.visit(site, "findings?sort=id")
+    assert [link.text for link in browser.all("tbody a")] == sorted(f["id"] for f in found)
+    browser.all("input")[0].send_keys("FAULTY sub")
+    assert [link.text for link in browser.all("tbody a")] == [swapped]
+
+
+def show_a_finding(browser, site, found, swapped):
+    [int8] = filter(is_int8_clamping, found)
+    page = browser.visit(site, f"finding/{int8['id']}")
+    assert "After QDQPropagationTransformer" in page and "ort 1.25.1" in page
+    assert len(browser.all(".figures svg")) == 3
+    assert [link.text for link in browser.all("a[download]")] == [
+        "model.onnx",
+        "repro.py",
+        "report.md",
+    ]
+
+
+def keep_text_text(browser, site, found, swapped):
+    for page in ("findings", f"finding/{swapped}"):
+        assert "<script>" in browser.visit(site, page)
+        assert browser.title != "ran" and not browser.all("main script, main img")
+    assert "<script>" in browser.all(".figures svg")[0].get_attribute("textContent")
+
+
+def fit_a_phone(browser, site, found, swapped):
+    colours = set()
+    for scheme in ("light", "dark"):
+        browser.imitate(375, 700, scheme)
+        for page in ("", "findings", f"finding/{swapped}", "trends", "coverage", "conformance"):
+            browser.visit(site, page)
+            assert browser.execute_script("return document.documentElement.scrollWidth") <= 375, (
+                page
+            )
+        colours.add(browser.all("body")[0].value_of_css_property("color"))
+    assert len(colours) == 2

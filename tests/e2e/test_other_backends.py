@@ -1,0 +1,66 @@
+"""OpenVINO, the Python bridge, and a worker of a vendor's own."""
+
+import pytest
+from building import BUILD, f32, model_from_text, model_of_node, write_case
+from running import CORPUS, INT8_CASE, aimed, answer, refusal
+
+REFERENCE = "python:module=onnx.reference"
+OPENVINO = "openvino:version=2026.5.1"
+FOLDABLE = (
+    "g (float[2] x) => (float[2] y) <float k = {2}> { n = Neg(k) m = Mul(x, n) y = Identity(m) }"
+)
+OWN_BACKEND = """
+import os
+class Prepared:
+    def run(self, inputs):
+        {}
+def prepare(model, device):
+    return Prepared()
+"""
+
+
+@pytest.mark.parametrize("case", sorted(CORPUS.glob("python-reference/*")), ids=lambda p: p.name)
+def test_the_faults_of_the_official_reference_are_bugs(case):
+    assert answer("replay", case, "-b", REFERENCE, status=1)["verdict"] == "bug"
+
+
+@pytest.mark.parametrize("module", ["onnx.reference", "onnxsim", "onnxslim", "onnxscript"])
+def test_a_right_result_or_rewrite_passes(module, tmp_path):
+    case = write_case(tmp_path, model_from_text(FOLDABLE), [f32(1, 2)])
+    assert answer("replay", case, "-b", f"python:module={module}")["verdict"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict", "symptom"),
+    [
+        ("return [-inputs[0]]", "pass", None),
+        ("return inputs", "bug", "wrong-value"),
+        ("raise ValueError('no')", "bug", "run-error"),
+        ("raise NotImplementedError", "unsupported", None),
+        ("os.abort()", "bug", "crash"),
+    ],
+)
+def test_any_onnx_backend_can_be_served(body, verdict, symptom, tmp_path):
+    (tmp_path / "mine.py").write_text(OWN_BACKEND.format(body))
+    case = write_case(tmp_path / "case", model_of_node("Neg", [f32(1)]), [f32(1)])
+    got = answer("replay", case, "-b", "python:module=mine", cwd=tmp_path, status=(0, 1))
+    assert (got["verdict"], got["symptom"]) == (verdict, symptom)
+
+
+def test_a_module_that_is_missing_is_named():
+    assert "no_such" in refusal("replay", INT8_CASE, "-b", "python:module=no_such")
+
+
+def test_openvino_is_fetched_listed_and_run(tmp_path):
+    answer("fetch", "openvino", "2026.5.1")
+    listed = {each["spec"]: each["found"] for each in answer("backends")["backends"]}
+    assert listed["cpu"] and listed[OPENVINO] and listed[REFERENCE]
+    case = write_case(tmp_path, model_from_text(FOLDABLE), [f32(1.0001, 2)])
+    assert answer("replay", case, "-b", OPENVINO)["verdict"] == "pass"
+
+
+def test_the_example_worker_is_a_whole_backend(tmp_path):
+    worker = f"worker:command={BUILD / 'tests/example-worker'}"
+    run = aimed(worker, tmp_path / "s.db", "Identity", "--nodes", 1, cases=100, status=0)
+    assert run["findings"] == 0 and run["unsupported"] < 90
+    assert answer("replay", INT8_CASE, "-b", worker)["verdict"] == "unsupported"
