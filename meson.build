@@ -89,6 +89,7 @@ if has_libfuzzer
   )
 endif
 
+subdir('benchmarks')
 if get_option('tests')
   subdir('tests')
 endif

@@ -34,33 +34,54 @@ static Shape parameter_shape(Call *call, const Factor *factor, const Allowed *pa
     return shape;
 }
 
-static const Cell *less_zero_point(Call *call, const Arithmetic *math, const Factor *factor) {
-    const Allowed *values = factor->values, *zero_point = factor->zero_point;
-    if (!zero_point)
-        return call_cells(call, values);
-    Shape shape = parameter_shape(call, factor, zero_point);
-    const size_t *offsets = call_broadcast_offsets(call, &shape, &values->shape);
-    Cell *cells = SCRATCH(call, Cell, values->count);
-    for (size_t i = 0; i < values->count; i++)
-        cells[i] = cell_subtract(math, allowed_get(values, i), allowed_get(zero_point, offsets[i]));
-    return cells;
+// Fills `line` with a row or a column, less its zero point. A weight is too large to hold whole.
+static void read_line(const Arithmetic *math, const MatMulPlan *plan, const Factor *factor,
+                      const size_t *zero_offsets, size_t matrix_start, size_t index, Cell *line) {
+    bool by_row = factor->direction == BY_ROW;
+    size_t step = by_row ? 1 : plan->columns;
+    size_t start = matrix_start + (by_row ? index * plan->depth : index);
+    for (size_t k = 0; k < plan->depth; k++) {
+        line[k] = allowed_get(factor->values, start + k * step);
+        if (zero_offsets)
+            line[k] = cell_subtract(
+                math, line[k],
+                allowed_get(factor->zero_point, zero_offsets[matrix_start / plan->depth + index]));
+    }
+}
+
+// For each row or column of the operand, the element of its zero point; NULL if it has none.
+static const size_t *zero_point_offsets(Call *call, const Factor *factor) {
+    if (!factor->zero_point)
+        return NULL;
+    Shape shape = parameter_shape(call, factor, factor->zero_point), lines = factor->values->shape;
+    lines.dims[lines.rank - (factor->direction == BY_ROW || lines.rank == 1 ? 1 : 2)] = 1;
+    return call_broadcast_offsets(call, &shape, &lines);
 }
 
 // The product before any scale: exact in int32, or summed in float32 if an operand is a float8.
 static Allowed *accumulate(Call *call, const MatMulPlan *plan, const Factor *a, const Factor *b) {
     bool integer = a->values->math->integer && b->values->math->integer;
     Allowed *totals = call_tensor(call, integer ? TYPE_INT32 : TYPE_FLOAT32, &plan->shape);
-    const Cell *left = less_zero_point(call, totals->math, a);
-    const Cell *right = less_zero_point(call, totals->math, b);
-    for (size_t i = 0; i < totals->count; i++) {
-        size_t line = i / plan->columns, batch = line / plan->rows;
-        size_t row_start = plan->a_starts[batch] + line % plan->rows * plan->depth;
-        size_t column_start = plan->b_starts[batch] + i % plan->columns;
-        Sum sum = sum_begin(totals->math);
-        for (size_t k = 0; k < plan->depth; k++)
-            sum_add_product(&sum, left[row_start + k], right[column_start + k * plan->columns]);
-        allowed_put(totals, i, sum_end(&sum));
+    const size_t *a_zeros = zero_point_offsets(call, a), *b_zeros = zero_point_offsets(call, b);
+    if (!totals->count)
+        return totals;
+    Cell *rows = SCRATCH(call, Cell, plan->rows * plan->depth),
+         *column = SCRATCH(call, Cell, plan->depth);
+    for (size_t batch = 0; batch < plan->batches; batch++) {
+        for (size_t i = 0; i < plan->rows; i++)
+            read_line(totals->math, plan, a, a_zeros, plan->a_starts[batch], i,
+                      rows + i * plan->depth);
+        for (size_t j = 0; j < plan->columns; j++) {
+            read_line(totals->math, plan, b, b_zeros, plan->b_starts[batch], j, column);
+            for (size_t i = 0; i < plan->rows; i++) {
+                Sum sum = sum_begin(totals->math);
+                for (size_t k = 0; k < plan->depth; k++)
+                    sum_add_product(&sum, rows[i * plan->depth + k], column[k]);
+                allowed_put(totals, (batch * plan->rows + i) * plan->columns + j, sum_end(&sum));
+            }
+        }
     }
+
     return totals;
 }
 
