@@ -75,18 +75,6 @@ static Names shared_traits(Arena *arena, Names glimpse, Names minimal, bool has_
     return shared;
 }
 
-static bool investigate_at_pace(Investigation *investigation, Trial *trial, const Outcome *outcome,
-                                bool hasty, Error *error);
-
-// What looked like a hang in haste may be a slow way to another failure, as when memory fills up.
-static bool wait_out(Investigation *investigation, Setting setting, Trial *trial, Error *error) {
-    Outcome outcome;
-    setting.hasty = false;
-    return trial_run(trial, setting, &outcome, error) &&
-           (outcome.verdict != VERDICT_BUG || outcome.symptom == SYMPTOM_HANG ||
-            investigate_at_pace(investigation, trial, &outcome, false, error));
-}
-
 static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Glimpse glimpse,
                      double rate, Error *error) {
     Arena *arena = trial->arena;
@@ -101,7 +89,7 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Gl
         fault.setting.hasty = hasty;
     }
     if (rate == 0 && fault.symptom == SYMPTOM_HANG)
-        return wait_out(investigation, fault.setting, trial, error);
+        return true;
     sighting.flaky = rate == 0;
     sighting.culprit = sighting.flaky ? NULL : sighting.culprit;
     bool held = ledger_holds(investigation->ledger, arena, &sighting);
@@ -206,6 +194,17 @@ static bool investigate_at_pace(Investigation *investigation, Trial *trial, cons
             &investigation->met, error))
         return false;
     bool familiar = investigation->met;
+    // What looks like a hang in haste may be a slow answer, or a slow way to another failure.
+    if (!familiar && hasty && fault.symptom == SYMPTOM_HANG) {
+        Outcome awaited;
+        Setting patient = fault.setting;
+        patient.hasty = false;
+        if (!trial_run(trial, patient, &awaited, error))
+            return false;
+        if (awaited.symptom != SYMPTOM_HANG)
+            return awaited.verdict != VERDICT_BUG ||
+                   investigate_at_pace(investigation, trial, &awaited, false, error);
+    }
     if (familiar) {
         // A second bug may hide behind a known one's clue, so a familiar failure is still examined
         // now and then: on its 2nd, 4th, 8th... hit, while there is time.

@@ -174,11 +174,14 @@ Slot *builder_add_node(Builder *builder, Node node, Slot *const *operands, size_
     size_t first = builder->slots.count;
     Slot *const *kept_operands =
         arena_copy(builder->arena, operands, MAX_OPERANDS * sizeof *operands);
+    Slot **results = NEW_ARRAY(builder->arena, Slot *, GREATER(output_count, MAX_OPERANDS));
     FOR_EACH (name, node.outputs) {
         if (!**name)
             continue;
         Slot *slot = add_slot(builder, *name, evaluation_value(evaluation, *name), FORM_COMPUTED);
         slot->operands = kept_operands;
+        slot->results = results;
+        results[name - node.outputs.items] = slot;
         slot->hidden = evaluation->random;
         if (!is_worth_keeping(builder, slot->value, evaluation->random))
             builder_give_up(builder);

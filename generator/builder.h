@@ -23,6 +23,7 @@ typedef struct Slot {
     const Allowed *value;
     Form form;
     struct Slot *const *operands; // of the node that computed it: MAX_OPERANDS, NULL where omitted
+    struct Slot *const *results;  // of that node: MAX_OPERANDS too
     bool steers;                  // its values decide shapes or validity, so are never redrawn
     bool hidden;                  // not offered to later nodes
     bool consumed, exposed;       // it becomes an output if it is not consumed, or is exposed

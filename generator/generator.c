@@ -88,8 +88,10 @@ static void add_motif(Builder *builder, const void *unused) {
     size_t index = choose_weighted(builder->choices, aim->motif_weights, aim->motifs.count);
     if (index == aim->motifs.count)
         builder_give_up(builder);
+    // A long motif would never fit a case of the usual size, so it may be the whole of one.
+    bool may_overrun = aim->motifs_first || (!builder->operator_count && aim->nodes >= USUAL_NODES);
     motif_build(builder, &aim->motifs.items[index]);
-    if (!aim->motifs_first && builder->operator_count > aim->nodes + aim->nodes / 2)
+    if (!may_overrun && builder->operator_count > aim->nodes + aim->nodes / 2)
         builder_give_up(builder);
     LIST_PUSH(builder->arena, builder->motifs, index);
 }

@@ -7,7 +7,7 @@
 typedef enum {
     TERM_EITHER,   // a | b
     TERM_CALL,     // Op|Op<attributes>(operands)
-    TERM_NAME,     // x, or x.1 for an operand of the node that made x
+    TERM_NAME,     // x, or x.1 and x#1 for an operand and a result of the node that made x
     TERM_LEAF,     // any<words>[dims], const..., input...
     TERM_NUMBER,   // 0.5
     TERM_TEXT,     // "edge"
@@ -29,7 +29,7 @@ typedef struct Term {
     const char *label; // of a statement or an attribute
     const char *name;
     double number; // also the index after a dot or an at sign
-    bool indexed;
+    enum { ITSELF, ITS_OPERAND, ITS_RESULT } indexed;
     bool open_ended; // a call that ends in "...", or a leaf without dims
     Names ops;
     LeafKind leaf;

@@ -26,7 +26,10 @@ static const Term *resolve(Scene *scene, const Term *term) {
 
 static Slot *named_slot(Scene *scene, const Term *term) {
     Slot *slot = name_map_get(&scene->slots, term->name);
-    return slot && term->indexed ? slot->operands[(size_t)term->number] : slot;
+    if (!slot || !term->indexed)
+        return slot;
+    Slot *const *others = term->indexed == ITS_OPERAND ? slot->operands : slot->results;
+    return others ? others[(size_t)term->number] : NULL;
 }
 
 static void append_number(Scene *scene, Numbers *numbers, Number number) {

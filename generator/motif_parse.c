@@ -153,10 +153,10 @@ static bool parse_reference(Parser *parser, const char *name, Term *term) {
         return type_named(name) || fail_unknown(parser->error, "name", name, parser->known);
     }
     *term = (Term){TERM_NAME, .name = name};
-    term->indexed = take(parser, ".");
+    term->indexed = take(parser, ".") ? ITS_OPERAND : take(parser, "#") ? ITS_RESULT : ITSELF;
     if (term->indexed)
         return (take_number(parser, &term->number) && term->number >= 0 && term->number < 12) ||
-               expected(parser, "the number of an operand");
+               expected(parser, "the number of an operand or a result");
     if (!take(parser, "@"))
         return true;
     term->kind = take(parser, "*") ? TERM_SHAPE : take(parser, "c") ? TERM_CHANNELS : TERM_EXTENT;

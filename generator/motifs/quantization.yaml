@@ -121,6 +121,14 @@ motifs:
       - bounded = Relu(x) | Clip(x, ...) | Clip(x, 0, 6)
       - y = QuantizeLinear(bounded, ...)
 
+  # Dynamic quantization, in which only the weights are quantized beforehand.
+  dynamically-quantized-product:
+    steps:
+      - q = DynamicQuantizeLinear(any<float32>[_ | -, _ | -, K] | any<float32>[_, K])
+      - total = MatMulInteger(q, const<int8 uint8>[K, N] | any<int8 uint8>[_ | -, K, N], q#2, ...)
+      - scaled = Mul(Cast<to=float32>(total), Mul(q#1, const<0.01 to 1>[N | 1 | -]))
+      - y = scaled | Add(scaled, const[N])
+
   integer-matmul-to-float:
     steps:
       - total = MatMulInteger(any<int8 uint8>, ...)

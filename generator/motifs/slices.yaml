@@ -67,3 +67,14 @@ motifs:
       - c = Slice<starts=[1, 0], ends=[x@2 | end, end], axes=[2, 3], steps=[2, 2]>(x)
       - d = Slice<starts=[1, 1], ends=[end, end], axes=[2, 3] | [-2, -1], steps=[2, 2]>(x)
       - y = Concat<axis=1 | -3>(a, b, c, d) | Concat<axis=1>(a, c, b, d) | Concat<axis=1>(d, a, b, c)
+  split-and-joined:
+    steps:
+      - part = Split(any, ...)
+      - y = Concat(part, part#1, ...) | Concat(part#1, part, ...) | Add|Mul(part, part#1)
+        | Mul(part, Sigmoid(part#1))
+  indices-put-to-use:
+    weight: 60
+    steps:
+      - x = any<floats>
+      - best = TopK<axis=-1>(x, ...)
+      - y = GatherElements<axis=-1>(x, best#1) | ScatterElements<axis=-1>(x, best#1, best)
