@@ -11,7 +11,9 @@ import onnx
 def main() -> None:
     harness, folder = map(Path, sys.argv[1:])
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(Path(onnx.__file__).parent / "backend/test/data/node", folder / "node-tests")
+    folder.mkdir(parents=True)
+    data = Path(onnx.__file__).parent / "backend/test/data"
+    shutil.make_archive(str(folder / "node-tests"), "gztar", data, "node")
     shutil.copy(Path(__file__).with_name("bundle-run"), folder / "run")
     subprocess.run(["strip", "--strip-debug", harness, "-o", folder / "harness"], check=True)
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

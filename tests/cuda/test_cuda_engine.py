@@ -78,7 +78,7 @@ def test_the_ptx_holds_the_conversions_that_the_emulator_assumes(tmp_path):
 def test_the_script_of_the_bundle_runs_on_the_emulator(tmp_path):
     shutil.copy(ROOT / "backends/cuda/bundle-run", tmp_path / "run")
     (tmp_path / "harness").symlink_to(BUILD / "harness")
-    shutil.copytree(NODE_TESTS / "test_add", tmp_path / "node-tests/test_add")
+    shutil.make_archive(tmp_path / "node-tests", "gztar", NODE_TESTS.parent, "node/test_add")
     done = subprocess.run([tmp_path / "run", "cuda-emu", "1"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert "EMULATED" in (tmp_path / "result.txt").read_text()

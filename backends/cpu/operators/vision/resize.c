@@ -107,7 +107,7 @@ static double source_of(const Resizing *resizing, const Axis *axis, int64_t posi
     case MAP_ASYMMETRIC: return x / axis->scale;
     case MAP_HALF_PIXEL: return centred;
     case MAP_HALF_PIXEL_SYMMETRIC:
-        return centred + (double)axis->from / 2 * (1 - (double)axis->to / axis->exact_to);
+        return centred + ((double)axis->from - (double)axis->to / axis->scale) / 2;
     case MAP_PYTORCH_HALF_PIXEL: return axis->to > 1 ? centred : 0;
     case MAP_ALIGN_CORNERS: return axis->to > 1 ? x * last / (axis->exact_to - 1) : 0;
     case MAP_TF_HALF_PIXEL: return centred + 0.5;
