@@ -20,15 +20,18 @@ def replay_and_minimize(folder: Path) -> None:
     for name in ("model", "model_quantized"):
         run = harness("replay", minilm(name), "-b", NEW_ORT)
         print(
-            f"replay {name} ({Path(minilm(name)).stat().st_size / 2**20:.0f} MB): {run.answer['verdict']}, "
-            f"{run.answer['results'][0].get('checked_share', 1):.1%} checked, {run.seconds:.0f} s, {run.megabytes:.0f} MB"
+            f"replay {name} ({Path(minilm(name)).stat().st_size / 2**20:.0f} MB): "
+            f"{run.answer['verdict']}, "
+            f"{run.answer['results'][0].get('checked_share', 1):.1%} checked, "
+            f"{run.seconds:.0f} s, {run.megabytes:.0f} MB"
         )
     model = onnx.load(minilm("model"))
     residuals = [i for i, node in enumerate(model.graph.node) if node.name.endswith("output/Add")]
     onnx.save(plant(model, residuals[len(residuals) // 2], 384), folder / "planted.onnx")
     run = harness("minimize", folder / "planted.onnx", "-b", OLD_ORT, "--out", folder / "small")
     print(
-        f"minimize: {run.answer['nodes_before']} to {run.answer['nodes_after']} nodes in {run.seconds:.0f} s"
+        f"minimize: {run.answer['nodes_before']} to {run.answer['nodes_after']} nodes "
+        f"in {run.seconds:.0f} s"
     )
 
 

@@ -17,15 +17,21 @@ from measuring import HARNESS, OLD_ORT, harness
 
 # Each finding is checked on every 50th night.
 INFLATE = """
-CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 0 UNION SELECT i + 1 FROM n LIMIT 10000) SELECT i FROM n;
-CREATE TEMP TABLE copies AS SELECT printf('%010x', i * 7919) AS id, i, f.id AS source FROM n
-  JOIN findings f ON f.rowid = 1 + i % (SELECT count(*) FROM findings);
-INSERT INTO findings SELECT c.id, c.id, signature_version, backend, verdict FROM copies c JOIN findings f ON f.id = source;
-INSERT INTO variants SELECT c.id, variant, symptom, culprit, title, ops, nodes, traits, flaky, model, evidence
+CREATE TEMP TABLE n AS
+  WITH RECURSIVE n(i) AS (SELECT 0 UNION SELECT i + 1 FROM n LIMIT 10000) SELECT i FROM n;
+CREATE TEMP TABLE copies AS SELECT printf('%010x', i * 7919) AS id, i, f.id AS source
+  FROM n JOIN findings f ON f.rowid = 1 + i % (SELECT count(*) FROM findings);
+INSERT INTO findings SELECT c.id, c.id, signature_version, backend, verdict
+  FROM copies c JOIN findings f ON f.id = source;
+INSERT INTO variants
+  SELECT c.id, variant, symptom, culprit, title, ops, nodes, traits, flaky, model, evidence
   FROM copies c JOIN variants ON finding = source;
-INSERT INTO runs SELECT i, kind, datetime('2020-01-01', i || ' days'), datetime('2020-01-01', i || ' days'),
-  builds, i, 0, 1, cases, cpu_seconds, tight_share, details FROM n, runs WHERE i < 1000 AND runs.rowid = 1;
-INSERT INTO checks SELECT c.id, c.i % 50 + 50 * n.i, 'ort 1.25.1', (SELECT max(result) FROM checks)
+INSERT INTO runs
+  SELECT i, kind, datetime('2020-01-01', i || ' days'), datetime('2020-01-01', i || ' days'),
+    builds, i, 0, 1, cases, cpu_seconds, tight_share, details
+  FROM n, runs WHERE i < 1000 AND runs.rowid = 1;
+INSERT INTO checks
+  SELECT c.id, c.i % 50 + 50 * n.i, 'ort 1.25.1', (SELECT max(result) FROM checks)
   FROM n CROSS JOIN copies c WHERE n.i < 20;
 """
 
@@ -56,7 +62,8 @@ def dashboard(folder: Path) -> None:
     opened, page = open_page(f"{(folder / 'site/index.html').as_uri()}#/findings", folder)
     assert "Show more" in page
     print(
-        f"10,000 findings, 1000 runs: built in {built:.1f} s, opened in {opened - blank:.1f} s more than a blank page"
+        f"10,000 findings, 1000 runs: built in {built:.1f} s, "
+        f"opened in {opened - blank:.1f} s more than a blank page"
     )
 
 

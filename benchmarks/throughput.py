@@ -32,9 +32,7 @@ def main() -> None:
     bare = float(subprocess.check_output([BUILD / "benchmarks/bare-loop", OLD_ORT, "3000"]))
     two = fuzz(2, cores)
     rate = one["cases"] / one["cpu_seconds"]
-    print(
-        f"cases per CPU-second: {rate:.0f}, which is {rate / bare:.0%} of the bare loop's {bare:.0f}"
-    )
+    print(f"cases per CPU-second: {rate:.0f}, or {rate / bare:.0%} of the bare loop's {bare:.0f}")
     print(f"inside onnxruntime: {one['backend_cpu_seconds'] / one['cpu_seconds']:.0%}")
     print(f"tight share: {one['tight_share']:.1%}")
     print(f"two jobs give {two['cases'] / one['cases']:.2f} times the cases of one")

@@ -64,6 +64,11 @@ static bool read_file(Arena *arena, const Yaml *root, Motifs *motifs, Error *err
     return true;
 }
 
+bool motifs_add_file(Arena *arena, const char *path, Motifs *motifs, Error *error) {
+    Yaml root;
+    return yaml_read(arena, path, &root, error) && read_file(arena, &root, motifs, error);
+}
+
 bool motifs_load(Arena *arena, Names files, Motifs *motifs, Error *error) {
     Yaml root;
     for (const EmbeddedFile *file = MOTIF_FILES; file->name; file++)
@@ -71,7 +76,7 @@ bool motifs_load(Arena *arena, Names files, Motifs *motifs, Error *error) {
             !read_file(arena, &root, motifs, error))
             return false;
     FOR_EACH (path, files)
-        if (!yaml_read(arena, *path, &root, error) || !read_file(arena, &root, motifs, error))
+        if (!motifs_add_file(arena, *path, motifs, error))
             return false;
     return true;
 }

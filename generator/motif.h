@@ -51,6 +51,8 @@ typedef LIST(Motif) Motifs;
 // The built-in motifs, and then those of the files.
 MUST_CHECK bool motifs_load(Arena *arena, Names files, Motifs *motifs, Error *error);
 
+MUST_CHECK bool motifs_add_file(Arena *arena, const char *path, Motifs *motifs, Error *error);
+
 // `words` are terms that stand in for their labels. `known` are the names that have a value.
 MUST_CHECK bool statement_parse(Arena *arena, const char *text, Terms words, Names known,
                                 Term *statement, Error *error);

@@ -29,8 +29,6 @@ static const Operator *operator_for(const Schema *schema) {
     return schema ? operators[schema->op_index] : NULL;
 }
 
-bool oracle_has_operator(const char *op) { return operator_for(schema_find(op, NEWEST_OPSET)); }
-
 static const Allowed UNKNOWN = {VALUE_OTHER};
 
 const Allowed *scope_find(const Scope *scope, const char *name) {

@@ -52,5 +52,3 @@ NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node)
 // Runs a graph in a scope that already holds its inputs.
 void evaluate_graph(Evaluation *evaluation, Scope *scope, const Graph *graph);
 const Allowed *scope_find(const Scope *scope, const char *name);
-
-bool oracle_has_operator(const char *op);

@@ -94,10 +94,12 @@ static json_t *details_json(Arena *arena, const Finding *finding, Reporter *repo
 // A script, since a page that is opened as a file may not fetch JSON.
 static bool write_data(Arena *arena, const char *path, const char *function, json_t *value,
                        Error *error) {
-    return file_write(
-        path,
-        bytes_of_string(arena_format(arena, "%s(%s);\n", function, json_finish(arena, value))),
-        error);
+    Buffer script = {.arena = arena};
+    const char *text = json_finish(arena, value);
+    buffer_format(&script, "%s(", function);
+    buffer_append(&script, text, strlen(text));
+    buffer_format(&script, ");\n");
+    return file_write(path, buffer_bytes(&script), error);
 }
 
 static bool write_details(Arena *arena, Findings findings, Reporter *reporter, void *context,

@@ -81,10 +81,15 @@ void buffer_append(Buffer *buffer, const void *data, size_t size) {
 }
 
 void buffer_format(Buffer *buffer, const char *format, ...) {
+    char brief[512];
     va_list arguments;
     va_start(arguments, format);
-    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    size_t length = (size_t)vsnprintf(brief, sizeof brief, format, arguments);
     va_end(arguments);
+    if (length < sizeof brief) {
+        buffer_append(buffer, brief, length);
+        return;
+    }
     va_start(arguments, format);
     vsnprintf(make_room(buffer, length), length + 1, format, arguments);
     va_end(arguments);

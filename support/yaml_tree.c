@@ -31,10 +31,18 @@ static bool advance(Reader *reader) {
     if (parser->error == YAML_READER_ERROR)
         return FAIL(reader->error, "%s: %s at byte %zu; save the file as UTF-8", reader->file,
                     parser->problem, parser->problem_offset);
-    bool tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
-    return fail_at_line(reader, parser->problem_mark.line + 1,
-                        tab ? "YAML is indented with spaces, and this line has a tab"
-                            : parser->problem);
+    size_t line = parser->problem_mark.line + 1;
+    // These cannot be seen in an editor, or come along when a file is pasted from a page.
+    const char *start = (const char *)parser->buffer.start,
+               *at = (const char *)parser->buffer.pointer;
+    if (*at == '\t')
+        return fail_at_line(reader, line, "YAML is indented with spaces, and this line has a tab");
+    if (*at == '`')
+        return fail_at_line(reader, line,
+                            "a backtick cannot start a value; remove any Markdown fence");
+    bool has_hard_space = memmem(start, (size_t)(at - start), ":\xc2\xa0", 3);
+    return FAIL(reader->error, "%s:%zu: %s%s", reader->file, line, parser->problem,
+                has_hard_space ? "; a colon before here is followed by a no-break space" : "");
 }
 
 static bool read_node(Reader *reader, int depth, Yaml *node);

@@ -9,6 +9,7 @@ HARNESS = BUILD / "harness"
 CORPUS = ROOT / "corpus/cases"
 INT8_CASE = CORPUS / "headline/int8-negative-clamping"
 OLD_ORT, NEW_ORT = "ort:version=1.25.1", "ort:version=1.31.1"
+OPENVINO = "openvino:version=2026.5.1"
 
 
 def faulty(fault):

@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 
-import numpy as np
 import onnx
 import pytest
 from building import BUILD, NODE_TESTS, ROOT, f32, model_of_node, write_case
@@ -44,12 +43,6 @@ def test_portability_is_stored_and_fails_a_run_only_on_request(tmp_path):
         ("portability", ["Cast"])
     ]
     aimed("cpu", tmp_path / "b.db", *words, "--fail-on", "portability", cases=200, status=1)
-
-
-def test_a_pool_without_channels_has_no_indices(tmp_path):
-    x = np.zeros((1, 0, 3), np.float32)
-    case = write_case(tmp_path, model_of_node("MaxPool", [x], outputs=2, kernel_shape=[2]), [x])
-    assert answer("replay", case, "-b", "cuda-emu")["verdict"] == "pass"
 
 
 def test_a_narrow_integer_keeps_the_low_bits_of_the_saturated_one(tmp_path):

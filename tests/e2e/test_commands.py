@@ -85,6 +85,8 @@ def test_a_campaign_file_as_people_save_it_means_what_the_flags_do(saved, tmp_pa
         ("weights:\n\tAdd: 1\n", "c.yaml:2: YAML is indented with spaces"),
         ("weights:\n  Ad: 1\n", "c.yaml:2: unknown key 'Ad'; did you mean 'Add'?"),
         ("backends:\n  - name: ort\n    version: 0.20\n", "onnxruntime 0.20.0 is not here"),
+        ("```yaml\nseed: 1\n```\n", "c.yaml:1: a backtick cannot start a value"),
+        ("seed:\u00a01\nnodes: 3\n", "no-break space"),
         ("seed:\n", "c.yaml:1: seed: the value is missing"),
         ("a: " + "[" * 9999, "nested too deeply"),
     ],

@@ -16,7 +16,7 @@ from running import CORPUS, INT8_CASE, NEW_ORT, OLD_ORT, answer, findings, harne
 CULPRIT = "QDQPropagationTransformer"
 GUARDED = {
     str(path.parent.relative_to(CORPUS)): yaml.safe_load(path.read_text())
-    for path in sorted(CORPUS.rglob("case.yaml"))
+    for path in sorted(CORPUS.glob("*/*/case.yaml"))
 }
 
 

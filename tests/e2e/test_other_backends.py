@@ -2,10 +2,9 @@
 
 import pytest
 from building import BUILD, f32, model_from_text, model_of_node, write_case
-from running import CORPUS, INT8_CASE, aimed, answer, refusal
+from running import CORPUS, INT8_CASE, OPENVINO, aimed, answer, refusal
 
 REFERENCE = "python:module=onnx.reference"
-OPENVINO = "openvino:version=2026.5.1"
 FOLDABLE = (
     "g (float[2] x) => (float[2] y) <float k = {2}> { n = Neg(k) m = Mul(x, n) y = Identity(m) }"
 )
@@ -51,8 +50,7 @@ def test_a_module_that_is_missing_is_named():
     assert "no_such" in refusal("replay", INT8_CASE, "-b", "python:module=no_such")
 
 
-def test_openvino_is_fetched_listed_and_run(tmp_path):
-    answer("fetch", "openvino", "2026.5.1")
+def test_openvino_is_listed_and_run(tmp_path):
     listed = {each["spec"]: each["found"] for each in answer("backends")["backends"]}
     assert listed["cpu"] and listed[OPENVINO] and listed[REFERENCE]
     case = write_case(tmp_path, model_from_text(FOLDABLE), [f32(1.0001, 2)])

@@ -13,6 +13,7 @@
 enum { MEMORY = 64 << 20, ORACLE_WORK = 200000 };
 
 static const Profile *profile;
+static Aim usual_aim;
 static Error error;
 
 static void require(bool holds) {
@@ -69,12 +70,12 @@ static void parse_campaign(Arena *arena, Bytes bytes) {
 }
 
 static void parse_motif(Arena *arena, Bytes bytes) {
-    const char *path = as_file(arena, bytes);
-    Aim aim;
-    if (!aim_create(arena, profile, (Names){&path, 1}, &aim, &error))
+    Aim aim = usual_aim;
+    aim.motifs = (Motifs){0};
+    if (!motifs_add_file(arena, as_file(arena, bytes), &aim.motifs, &error))
         return;
-    for (size_t i = 0; i < aim.motifs.count; i++)
-        aim.motif_weights[i] = i + 1 == aim.motifs.count;
+    aim.motifs.count = 1;
+
     aim.motifs_first = true;
     aim.nodes = 2;
     Choices choices = choices_from_seed(bytes.size, 0);
@@ -111,7 +112,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!lasting) {
         lasting = arena_create(UNLIMITED);
         arena = arena_create(MEMORY);
-        require(profile_load(lasting, "default", &profile, &error));
+        require(profile_load(lasting, "default", &profile, &error) &&
+                aim_create(lasting, profile, (Names){0}, &usual_aim, &error));
     }
     size_t index = 0;
     while (!string_equal(PARSERS[index].name, getenv("PARSER")))

@@ -1,0 +1,5 @@
+guards: Div divides the least int32 by -1
+grade: firm
+backend: ort 1.31.1
+symptom: crash
+evidence: it crashes

@@ -1,0 +1,6 @@
+guards: a Transpose lies between MatMul and BatchNormalization
+grade: firm
+backend: ort 1.31.1
+symptom: wrong-value
+culprit: MatMul_BatchNormalization_Fusion
+evidence: its result changes with the level

@@ -1,0 +1,5 @@
+guards: a blocked QuantizeLinear has an empty input
+grade: firm
+backend: ort 1.31.1
+symptom: crash
+evidence: it crashes

@@ -1,0 +1,6 @@
+guards: a quantized Softmax has a negative output scale
+grade: firm
+backend: ort 1.31.1
+symptom: wrong-value
+culprit: QDQSelectorActionTransformer
+evidence: its result changes with the level
