@@ -1,0 +1,5 @@
+guards: Conv has auto_pad VALID
+grade: firm
+backend: python:module=onnx.reference 1.22.0
+symptom: wrong-shape
+evidence: onnxruntime gives the stored result

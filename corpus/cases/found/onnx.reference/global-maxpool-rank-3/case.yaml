@@ -1,0 +1,5 @@
+guards: GlobalMaxPool has one spatial axis
+grade: firm
+backend: python:module=onnx.reference 1.22.0
+symptom: wrong-shape
+evidence: onnxruntime gives the stored result

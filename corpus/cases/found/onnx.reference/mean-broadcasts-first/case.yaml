@@ -1,0 +1,5 @@
+guards: the first operand of Mean is broadcast
+grade: firm
+backend: python:module=onnx.reference 1.22.0
+symptom: run-error
+evidence: it fails on a model that onnxruntime runs

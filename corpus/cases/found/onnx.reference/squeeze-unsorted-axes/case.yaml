@@ -1,0 +1,5 @@
+guards: the axes of Squeeze are not sorted
+grade: firm
+backend: python:module=onnx.reference 1.22.0
+symptom: run-error
+evidence: it fails on a model that onnxruntime runs

@@ -1,0 +1,5 @@
+guards: the scale of LayerNormalization is a scalar
+grade: firm
+backend: openvino 2026.5.1
+symptom: load-error
+evidence: it fails on a model that onnxruntime runs

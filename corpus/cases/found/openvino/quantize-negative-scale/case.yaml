@@ -1,0 +1,5 @@
+guards: one scale of a QuantizeLinear by axis is negative
+grade: firm
+backend: openvino 2026.5.1
+symptom: wrong-value
+evidence: onnxruntime gives the stored result
