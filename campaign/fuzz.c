@@ -63,12 +63,10 @@ static void *run_job(void *argument) {
     Job job;
     Error error;
     bool opened = job_open(&job, campaign->settings, campaign->ledger, &error);
-
     if (!opened || !run_cases(campaign, &job, &campaign->by_job[runner->index], &error))
         note_failure(campaign, &error);
     pthread_mutex_lock(&campaign->lock);
     coverage_add(campaign->arena, &campaign->coverage, &job.coverage);
-
     pthread_mutex_unlock(&campaign->lock);
     job_close(&job);
     campaign->running--;
@@ -166,6 +164,8 @@ static bool run_campaign(Campaign *campaign, Store *store, FuzzResult *result, E
     if (!archive_read(store, arena, WITHOUT_CASES, &archive, error))
         return false;
     campaign->ledger = ledger_create(store, &archive, announce, campaign);
+    // The budget is for fuzzing, however long the stored findings took to replay.
+    campaign->start = wall_seconds();
     run_jobs(campaign, NEW_ARRAY(arena, Runner, settings->jobs));
     *result = (FuzzResult){report_progress(campaign), campaign->coverage.fired};
     names_sort(result->fired);
@@ -184,7 +184,6 @@ bool fuzz(Arena *arena, const Settings *settings, const Observer *observer, Fuzz
     Campaign campaign = {arena,
                          settings,
                          observer,
-                         .start = wall_seconds(),
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .by_job = NEW_ARRAY(arena, Statistics, settings->jobs),
                          .error = error};

@@ -94,7 +94,6 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Gl
     sighting.culprit = sighting.flaky ? NULL : sighting.culprit;
     bool held = ledger_holds(investigation->ledger, arena, &sighting);
     if (!held) {
-
         // An interrupt cuts the evidence short, and must not lose the finding.
         if ((!sighting_add_evidence(&sighting, &fault, trial, rate, error) && !interrupted()) ||
             !ledger_record(investigation->ledger, arena, &sighting,

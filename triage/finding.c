@@ -6,6 +6,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+static const char CONTROL_OPERATORS[] = "If Loop Scan SequenceMap";
+
 static bool is_among(const char *word, const char *spaced_words) {
     size_t length = strlen(word);
     for (const char *at = strstr(spaced_words, word); length && at; at = strstr(at + 1, word))
@@ -48,7 +50,7 @@ static Names telling_families(Arena *arena, Names ops) {
     Names telling = {0};
     // A body that the minimizer could not inline matters less than what runs it.
     FOR_EACH (op, ops)
-        if (is_among(*op, "If Loop Scan SequenceMap"))
+        if (is_among(*op, CONTROL_OPERATORS))
             return (Names){op, 1, 1};
     FOR_EACH (op, ops)
         if (!operator_is_filler(*op))
@@ -72,6 +74,12 @@ static const char *kernel_cause(Arena *arena, const Sighting *sighting, const ch
     Names ops = telling_families(arena, sighting->ops);
     const char *families = names_join(arena, ops.count ? ops : sighting->ops, " ");
     bool crash = string_equal(class, "crash"), wrong_value = string_equal(class, "wrong-value");
+    // A wrong inferred shape or type is refused by whichever node comes next, in that node's words.
+    const char *producer =
+        sighting->ops.count > 1 ? sighting->ops.items[sighting->ops.count - 2] : NULL;
+    if (producer && string_equal(sighting->symptom, "load-error") &&
+        !operator_is_filler(producer) && ops.count && !is_among(*ops.items, CONTROL_OPERATORS))
+        return arena_format(arena, "error|after|%s", operator_family(producer));
     const char *oddity = oddity_among(
         arena, sighting->traits, wrong_value ? "empty extreme" : "empty -axes unnamed extreme");
     if (!crash && !wrong_value && *oddity)

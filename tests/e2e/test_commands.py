@@ -8,6 +8,7 @@ from contextlib import closing
 
 import onnx
 import pytest
+from building import ROOT
 from running import CORPUS, answer, faulty, findings, harness, refusal
 
 COMMANDS = re.findall(r"^  (\w+) ", harness("--help").stdout, re.MULTILINE)
@@ -148,3 +149,9 @@ def test_bench_gives_a_ratio_for_each_backend():
     ]
     totals = [each["load_seconds"] + each["run_seconds"] for each in (first, second)]
     assert second["total_ratio"] == pytest.approx(totals[1] / totals[0], 1e-2)
+
+
+def test_the_links_of_the_manual_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"

@@ -1,5 +1,6 @@
 """Conformance, on the official node tests and the regression cases."""
 
+import shutil
 from xml.etree import ElementTree
 
 import onnx
@@ -118,3 +119,10 @@ def test_a_deliberate_trade_of_accuracy_is_switched_off_or_named():
         "replay", CORPUS / "optimizer/double-qdq-different-scales", "-b", OLD_ORT, status=1
     )
     assert "a deliberate trade of accuracy" in shown.stdout
+
+
+def test_a_case_can_pin_what_the_optimizer_leaves(tmp_path):
+    case = shutil.copytree(CORPUS / "headline/qdq-around-flatten-u8", tmp_path / "case")
+    assert answer("conform", case, "-b", "cpu")["passed"] == 1
+    (case / "case.yaml").write_text("optimized:\n  cpu: {Flatten: 0}\n")
+    assert "Flatten" in harness("conform", case, "-b", "cpu", status=1).stdout
