@@ -1,16 +1,18 @@
 """Models with the int8 fault of onnxruntime 1.25.1 deep inside."""
 
 import random
+from typing import Any
 
 import numpy as np
 import onnx
+from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 
 def plant(model: onnx.ModelProto, after: int, width: int) -> onnx.ModelProto:
     """Adds a dequantized and reshaped bias to a node's result, whose last extent is `width`."""
     graph = model.graph
-    values = {
+    values: dict[str, NDArray[Any]] = {
         "planted_q": (np.arange(width) % 7 - 4).astype(np.int8),
         "planted_scale": np.array(0.125, np.float32),
         "planted_shape": np.array([1, width]),

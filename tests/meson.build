@@ -4,6 +4,12 @@ executable('faulty-worker', 'tools/faults.c', 'tools/faulty_worker.c', dependenc
 
 executable('example-worker', '../examples/worker.c')
 
-executable('fuzz-parsers', 'fuzzers/parsers.c', link_args: '-fsanitize=fuzzer', dependencies: campaign)
+executable(
+  'fuzz-parsers',
+  'fuzzers/parsers.c',
+  c_args: '-fsanitize=fuzzer-no-link',
+  link_args: '-fsanitize=fuzzer',
+  dependencies: campaign,
+)
 
 subdir('unit')

@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+static uint32_t sign_bit_of(const TypeFacts *facts) {
+    return (uint32_t)(1ULL << (facts->bits - 1));
+}
+
 // The bits, less the sign, of a finite magnitude. A carry out of the fraction raises the exponent.
 static uint32_t encode_magnitude(const TypeFacts *facts, double magnitude) {
     int exponent = magnitude > 0 ? ilogb(magnitude) : facts->least_exponent;
@@ -13,7 +17,7 @@ static uint32_t encode_magnitude(const TypeFacts *facts, double magnitude) {
 }
 
 static uint32_t largest_bits(const TypeFacts *facts) {
-    uint32_t all = (1U << (facts->bits - 1)) - 1;
+    uint32_t all = (sign_bit_of(facts)) - 1;
     if (facts->has_infinity)
         return all - (1U << (facts->precision - 1));
     return facts->has_nan && facts->has_negative_zero ? all - 1 : all;
@@ -21,7 +25,7 @@ static uint32_t largest_bits(const TypeFacts *facts) {
 
 uint16_t cpu_encode_narrow(ElementType type, double value, bool saturate) {
     const TypeFacts *facts = type_facts(type);
-    uint32_t sign_bit = 1U << (facts->bits - 1), sign = signbit(value) ? sign_bit : 0;
+    uint32_t sign_bit = sign_bit_of(facts), sign = signbit(value) ? sign_bit : 0;
     uint32_t nan = facts->has_nan && facts->has_negative_zero ? sign | (sign_bit - 1) : sign_bit;
     if (isnan(value))
         return nan;
@@ -38,7 +42,7 @@ double cpu_decode_narrow(ElementType type, uint16_t bits) {
     const TypeFacts *facts = type_facts(type);
     if (type == TYPE_FLOAT8E8M0)
         return bits == UINT8_MAX ? NAN : ldexp(1, bits + facts->least_exponent);
-    uint32_t sign_bit = (uint32_t)(1ULL << (facts->bits - 1)), magnitude = bits & (sign_bit - 1);
+    uint32_t sign_bit = sign_bit_of(facts), magnitude = bits & (sign_bit - 1);
     double sign = bits & sign_bit ? -1 : 1;
     if (bits == sign_bit && !facts->has_negative_zero)
         return NAN;
