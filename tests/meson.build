@@ -7,7 +7,7 @@ executable('example-worker', '../examples/worker.c')
 executable(
   'fuzz-parsers',
   'fuzzers/parsers.c',
-  c_args: '-fsanitize=fuzzer-no-link',
+  c_args: edge_counters,
   link_args: '-fsanitize=fuzzer',
   dependencies: campaign,
 )
