@@ -1,6 +1,7 @@
 #include "backends/protocol.h"
 
 #include "model/onnx_file.h"
+#include "support/checked.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -172,6 +173,10 @@ static const char *text_of(const Records *records) {
     return arena_copy(records->arena, records->payload.data, records->payload.size);
 }
 
+static double seconds_of(const Records *records) {
+    return 1e-9 * (double)LESSER(records->number, (uint64_t)INT64_MAX);
+}
+
 static bool holds_value(const Records *records) {
     return records->tag >= TAG_VALUE && records->tag <= TAG_VALUE + VALUE_OTHER;
 }
@@ -273,11 +278,11 @@ bool reply_decode(Arena *arena, Bytes message, Reply *reply, Error *error) {
             break;
         case TAG_MESSAGE: *(run ? &run->message : &reply->message) = text_of(&records); break;
         case TAG_LACKS_KERNEL: reply->lacks_kernel = records.number; break;
-        case TAG_WALL_NANOSECONDS: reply->wall_seconds = 1e-9 * (double)records.number; break;
+        case TAG_WALL_NANOSECONDS: reply->wall_seconds = seconds_of(&records); break;
         case TAG_EDGES: reply->edges = records.payload; break;
         case TAG_FIRED: LIST_PUSH(arena, reply->fired, text_of(&records)); break;
-        case TAG_RUNTIME_NANOSECONDS: reply->runtime_seconds = 1e-9 * (double)records.number; break;
-        case TAG_WORKER_NANOSECONDS: reply->worker_seconds = 1e-9 * (double)records.number; break;
+        case TAG_RUNTIME_NANOSECONDS: reply->runtime_seconds = seconds_of(&records); break;
+        case TAG_WORKER_NANOSECONDS: reply->worker_seconds = seconds_of(&records); break;
         case TAG_MODEL: reply->optimized = records.payload; break;
         case TAG_RUN: LIST_PUSH(arena, reply->runs, (Run){0}); break;
         default: break;

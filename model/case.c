@@ -87,14 +87,17 @@ Bytes case_serialize(Arena *arena, const Case *test_case) {
     return model_serialize(arena, &model);
 }
 
+enum { MOST_EMPTY_SETS = 16 };
+
 static bool extract_input(Arena *arena, Property property, Case *test_case, Error *error) {
     char *end = NULL;
     guint64 set = g_ascii_strtoull(property.key + strlen(INPUT_KEY), &end, 10);
     const ValueInfo *input =
         *end == '.' ? value_infos_find(test_case->model.graph.inputs, end + 1) : NULL;
-    if (!input || set > test_case->sets.count)
+    // A set that overrides no initializer, of a model that needs no input, leaves no entry.
+    if (!input || set > test_case->sets.count + MOST_EMPTY_SETS)
         return FAIL(error, "it names no input of the model");
-    if (set == test_case->sets.count)
+    while (set >= test_case->sets.count)
         LIST_PUSH(arena, test_case->sets, (DataSet){0});
     gsize size = 0;
     g_autofree guchar *data = g_base64_decode(property.value, &size);

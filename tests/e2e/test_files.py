@@ -1,5 +1,7 @@
 """Models and inputs as users have them, and files that cannot be used."""
 
+import base64
+
 import ml_dtypes
 import numpy as np
 import onnx
@@ -193,3 +195,11 @@ def test_an_old_model_with_its_initializers_listed_as_inputs_works(tmp_path):
         g (float[2] x, float[2] w = {3, 4}) => (float[2] y) { y = Sub(x, w) }"""
     write_case(tmp_path / "\u6587 1", model_from_text(text), [f32(1, 1)], [f32(-2, -3)])
     assert answer("conform", tmp_path, "-b", "cpu")["passed"] == 1
+
+
+def test_a_set_that_feeds_nothing_may_come_before_one_that_overrides(tmp_path):
+    model = model_from_text("g (float[1] c = {3}) => (float[1] y) { y = Neg(c) }")
+    fed = base64.b64encode(numpy_helper.from_array(f32(4)).SerializeToString()).decode()
+    helper.set_model_props(model, {"harness.input.1.c": fed})
+    onnx.save(model, tmp_path / "m.onnx")
+    assert "2 sets of stored inputs" in harness("replay", tmp_path / "m.onnx", "-b", "cpu").stdout

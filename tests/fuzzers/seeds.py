@@ -51,8 +51,9 @@ def write_seeds(harness, folder, count):
         ],
         "motif": motifs(),
         "protocol": [
-            b"".join(record(tag, one) for tag in range(1, 48)) + record(60, tensor)
-            for tensor in tensors[:20]
+            b"".join(record(tag, number) for tag in tags) + record(60, tensor)
+            for tags, number in ((range(1, 48), one), (range(43, 48), b"\xff" * 8))
+            for tensor in tensors[:10]
         ],
     }
     for parser in PARSERS:
