@@ -194,7 +194,9 @@ static bool investigate_at_pace(Investigation *investigation, Trial *trial, cons
         return false;
     bool familiar = investigation->met;
     // What looks like a hang in haste may be a slow answer, or a slow way to another failure.
-    if (!familiar && hasty && fault.symptom == SYMPTOM_HANG) {
+    // Once a backend is known to hang, it is cheaper to minimize first.
+    if (hasty && fault.symptom == SYMPTOM_HANG &&
+        !ledger_knows_text(investigation->ledger, glimpse.text)) {
         Outcome awaited;
         Setting patient = fault.setting;
         patient.hasty = false;

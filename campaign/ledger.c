@@ -104,6 +104,10 @@ static bool is_among(Ledger *ledger, const NameMap *names, const char *name) {
     return found;
 }
 
+bool ledger_knows_text(Ledger *ledger, const char *text) {
+    return is_among(ledger, &ledger->by_text, text);
+}
+
 bool ledger_holds(Ledger *ledger, Arena *arena, const Sighting *sighting) {
     return is_among(
         ledger, &ledger->variants,

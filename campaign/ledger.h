@@ -27,6 +27,8 @@ typedef LIST(const Likeness *) Likenesses;
 
 // Those with the most traits come first.
 Likenesses ledger_likenesses(Ledger *ledger, Arena *arena, const char *text, Names traits);
+// Whether any clue has this text, whatever its traits.
+bool ledger_knows_text(Ledger *ledger, const char *text);
 // Gives how often this run has now met a failure like it.
 int64_t ledger_meet(Ledger *ledger, const Likeness *likeness);
 void ledger_count_hit(Ledger *ledger, const Likeness *likeness);
