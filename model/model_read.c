@@ -10,7 +10,6 @@ typedef struct {
     Arena *arena;
     const char *folder;
     int opset;
-    size_t node_count;
     Error *error;
 } Reader;
 
@@ -130,9 +129,6 @@ static bool read_attributes(Reader *reader, Onnx__AttributeProto **protos, size_
 }
 
 static bool read_nodes(Reader *reader, Onnx__NodeProto **protos, size_t count, Graph *graph) {
-    reader->node_count += count;
-    if (reader->node_count > MAX_NODES)
-        return FAIL(reader->error, "it has more than the limit of %d nodes", MAX_NODES);
     graph->nodes = (Nodes){NEW_ARRAY(reader->arena, Node, count), count, count};
     for (size_t i = 0; i < count; i++) {
         const Onnx__NodeProto *proto = protos[i];

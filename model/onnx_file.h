@@ -4,7 +4,12 @@
 #include "model/graph.h"
 
 // Input beyond these is refused.
-enum { MAX_MESSAGE_DEPTH = 100, MAX_NODES = 1000000, MAX_TRIPS = 1000000000 };
+enum {
+    MAX_MESSAGE_DEPTH = 100,
+    MAX_MESSAGES = 20000000,
+    MAX_NODES = 1000000,
+    MAX_TRIPS = 1000000000
+};
 #define MAX_MESSAGE_BYTES ((size_t)INT32_MAX)
 #define MAX_TENSOR_ELEMENTS ((size_t)1 << 31)
 #define MAX_CASE_BYTES ((size_t)8 << 30)

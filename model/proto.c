@@ -12,8 +12,17 @@ static bool take_varint(Bytes *rest, uint64_t *value) {
     return false;
 }
 
+typedef struct {
+    size_t messages, nodes;
+} Census;
+
+// Two bytes of a file may unpack to hundreds, so limits are checked on the bytes.
 static bool check_framing(const ProtobufCMessageDescriptor *descriptor, Bytes rest, int depth,
-                          Error *error) {
+                          Census *census, Error *error) {
+    if (descriptor == &onnx__node_proto__descriptor && ++census->nodes > MAX_NODES)
+        return FAIL(error, "it has more than the limit of %d nodes", MAX_NODES);
+    if (++census->messages > MAX_MESSAGES)
+        return FAIL(error, "it has more than the limit of %d protobuf messages", MAX_MESSAGES);
     if (depth > MAX_MESSAGE_DEPTH)
         return FAIL(error, "messages are nested more than %d deep", MAX_MESSAGE_DEPTH);
     while (rest.size) {
@@ -35,7 +44,7 @@ static bool check_framing(const ProtobufCMessageDescriptor *descriptor, Bytes re
                                 descriptor->short_name, field->name)
                          : FAIL(error, "not an ONNX %s", descriptor->short_name);
         if (field && field->type == PROTOBUF_C_TYPE_MESSAGE &&
-            !check_framing(field->descriptor, (Bytes){rest.data, length}, depth + 1, error))
+            !check_framing(field->descriptor, (Bytes){rest.data, length}, depth + 1, census, error))
             return false;
         rest = (Bytes){rest.data + length, rest.size - length};
     }
@@ -48,7 +57,7 @@ static void keep(void *arena, void *memory) {}
 
 void *proto_unpack(Arena *arena, const ProtobufCMessageDescriptor *descriptor, Bytes bytes,
                    Error *error) {
-    if (!check_framing(descriptor, bytes, 0, error))
+    if (!check_framing(descriptor, bytes, 0, &(Census){0}, error))
         return NULL;
     ProtobufCAllocator allocator = {allocate, keep, arena};
     void *message = protobuf_c_message_unpack(descriptor, &allocator, bytes.size, bytes.data);

@@ -97,15 +97,15 @@ def test_an_unfit_input_is_named(array, name, cause, model, tmp_path):
     assert "bad.npy" in line and cause in line
 
 
+def field(number, content):
+    size, length = len(content), b""
+    while size > 127:
+        size, length = size >> 7, length + bytes([size & 127 | 128])
+    return bytes([number << 3 | 2]) + length + bytes([size]) + content
+
+
 def nested(depth):
     """A model whose graphs nest, made without recursion."""
-
-    def field(number, content):
-        size, length = len(content), b""
-        while size > 127:
-            size, length = size >> 7, length + bytes([size & 127 | 128])
-        return bytes([number << 3 | 2]) + length + bytes([size]) + content
-
     graph = b""
     for _ in range(depth):
         graph = field(1, field(5, field(6, graph)))
@@ -138,6 +138,9 @@ UNUSABLE = {
     "not an ONNX": b"<!DOCTYPE html><html></html>",
     "cut short": text_model("y = Neg(x)")[:30],
     "nested more than": nested(3000),
+    # These end in a byte that no reader gets past, so the limit must be met before unpacking.
+    "limit of 1000000 nodes": field(7, field(1, b"") * 1000001) + b"\xff",
+    "limit of 20000000 protobuf messages": field(7, field(11, b"") * 20000001) + b"\xff",
     "cycle": text_model("a = Neg(y) y = Neg(a)"),
     "'z' is used but never defined": text_model("y = Neg(z)"),
     "'y' is defined twice": text_model("y = Neg(x) y = Abs(x)"),
