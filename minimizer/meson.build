@@ -4,6 +4,7 @@ minimizer = declare_dependency(
     files(
       'declarations.c',
       'draft.c',
+      'interfaces.c',
       'nodes.c',
       'oddities.c',
       'plainness.c',

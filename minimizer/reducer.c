@@ -145,8 +145,9 @@ static bool run_tier(Reducer *reducer, Reduction *const *passes) {
 }
 
 static void run_tiers(Reducer *reducer) {
-    static Reduction *const NODES[] = {drop_outputs,     cut_nodes,     bypass_nodes,
-                                       inline_subgraphs, drop_operands, NULL};
+    static Reduction *const NODES[] = {
+        drop_outputs,      cut_nodes,     bypass_nodes, inline_subgraphs,
+        narrow_interfaces, drop_operands, NULL};
     static Reduction *const KINDS[] = {plain_forms, plain_operators, NULL};
     static Reduction *const DETAILS[] = {drop_oddities, shrink_dims, default_attributes,
                                          lower_ranks,   plain_types, round_values,

@@ -33,6 +33,7 @@ void drop_outputs(Reducer *reducer);
 void cut_nodes(Reducer *reducer);
 void bypass_nodes(Reducer *reducer);
 void inline_subgraphs(Reducer *reducer);
+void narrow_interfaces(Reducer *reducer);
 void drop_operands(Reducer *reducer);
 void plain_operators(Reducer *reducer);
 void drop_oddities(Reducer *reducer);

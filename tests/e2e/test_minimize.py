@@ -85,6 +85,34 @@ def test_a_branch_is_inlined(tmp_path):
     assert operators(tmp_path / "out") == ["Exp"]
 
 
+CONTROL = {
+    "If": """u, y = If(c) <
+        then_branch = t () => (float[3,4] a, float[3,4] b) { a = Abs(z) b = Exp(x) },
+        else_branch = e () => (float[3,4] d, float[3,4] f) { d = Neg(z) f = Neg(x) } >""",
+    "Loop": """n = Constant<value = int64 {2}>() u, y, v = Loop(n, c, z, x) <body = b
+        (int64 i, bool k, float[3,4] p, float[3,4] q)
+        => (bool l, float[3,4] r, float[3,4] s, float[3,4] t)
+        { l = Identity(k) r = Abs(p) s = Exp(q) t = Neg(p) } >""",
+    "Scan": """u, v, y = Scan(z, z, x) <num_scan_inputs = 2, scan_input_directions = [1, 0],
+        scan_output_axes = [1, 0], body = b (float[3,4] p, float[4] q, float[4] r)
+        => (float[3,4] s, float[4] t, float[4] w) { s = Abs(p) t = Neg(q) w = Exp(r) } >""",
+}
+
+
+@pytest.mark.parametrize("op", CONTROL)
+def test_a_body_that_must_stay_loses_what_it_does_not_need(op, tmp_path):
+    text = f"g (bool c, float[3,4] x, float[3,4] z) => (float[3,4] y) {{ {CONTROL[op]} }}"
+    ones = np.ones((3, 4), np.float32)
+    case = write_case(tmp_path / "case", model_from_text(text), [np.array(True), ones, ones])
+    out = tmp_path / "out"
+    check = f"! (grep -q Exp {{}} && grep -q {op} {{}})"
+    harness("minimize", case, "--check", check, "--out", out, status=1)
+    onnx.checker.check_model(out / "model.onnx", full_check=True)
+    (node,) = onnx.load(out / "model.onnx").graph.node
+    assert len(node.output) == 1
+    assert [x.size for x in inputs(out) if x.dtype == np.float32] == [1]
+
+
 def test_operators_that_the_oracle_lacks_are_cut_round(tmp_path):
     case = write_case(tmp_path / "case", model_from_text(VENDOR), [f32(1, 2, 3, 4)])
     assert answer("replay", case, "-b", OLD_ORT, status=1)["verdict"] == "divergence"
