@@ -244,3 +244,8 @@ def test_bit_cast_needs_equal_widths_and_a_valid_bool():
     assert ask("BitCast", f32(1), to=TensorProto.INT64, opset=26).status == "invalid"
     y = ask("BitCast", np.array([0, 1, 2, -1], np.int8), to=TensorProto.BOOL, opset=26).y
     assert y.open.tolist() == [False, False, True, True]
+
+
+def test_a_cast_out_of_range_may_fail_cleanly():
+    assert ask("Cast", f32(np.inf), to=TensorProto.UINT8).excuse == "cast-out-of-range"
+    assert ask("Cast", f32(255), to=TensorProto.UINT8).excuse is None

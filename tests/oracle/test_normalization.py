@@ -119,3 +119,16 @@ def test_the_mean_of_no_elements_is_open():
     answer = ask("LayerNormalization", np.zeros((2, 0), np.float32), f32(), outputs=3)
     assert answer.y.shape == (2, 0)
     assert answer.outputs[1].open.all()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_mean_may_be_a_running_one(seed):
+    x = normal(16, 2 + 5 * seed, seed=seed) * (normal(16, 2 + 5 * seed, seed=99) > 1)
+    x[0, 0] = -np.inf
+    mean = np.zeros(16, np.float32)
+    with np.errstate(invalid="ignore"):
+        for k, column in enumerate(x.T, 1):
+            mean = mean + (column - mean) / np.float32(k)
+    allowed = ask("LayerNormalization", x, np.ones(x.shape[1], np.float32), outputs=2).outputs[1]
+    assert allowed.holds(mean[:, None]).all()
+    assert not allowed.holds(mean[:, None] + 1e-5)[1:].any()

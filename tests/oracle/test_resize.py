@@ -105,3 +105,7 @@ def test_nan_may_spread_to_a_neighbour_without_weight_and_no_further():
 )
 def test_bad_arguments_are_invalid(arguments):
     assert resize(RAMP, **arguments).status == "invalid"
+
+
+def test_even_a_scalar_needs_scales_or_sizes():
+    assert ask("Resize", np.float32(1)).status == "invalid"

@@ -8,7 +8,8 @@
 
 static const Rule RULE_OUT_OF_RANGE = {
     "cast-out-of-range", BASIS_UNDEFINED,
-    "a float that is NaN or outside an integer type's range has no defined Cast to that type"};
+    "a float that is NaN or outside an integer type's range has no defined Cast to that type",
+    .permits_error = true};
 
 static const Rule RULE_TOWARD_ZERO = {"cast-toward-zero", BASIS_CUSTOM,
                                       "a Cast from a float to an integer cuts toward zero"};

@@ -30,12 +30,30 @@ Cell group_mean_square(const Precisions *math, const Cell *x, const Groups *grou
     return statistic(&squares, groups->size);
 }
 
+// Welford's method, the usual stable one, takes m += (x - m) / k. Unlike a sum it rounds at zeros
+// too, and it subtracts an infinity from itself. With S the sum of magnitudes, |m| is at most S / k
+// and an error of step k is left with weight k / n. So the additions cost at most u * S, and the
+// three roundings of each correction together 3 * u * S * (2 + ln n) / n.
+static Cell allow_running_mean(const Arithmetic *math, Cell mean, const Sum *total, size_t count) {
+    if (count < 2 || mean.open)
+        return mean;
+    Number size = total->positive + total->negative;
+    if (!cell_is_finite(mean) || size > math->largest) {
+        cell_include(&mean, NAN);
+        return mean;
+    }
+    Number roundings = 1 + 3 * (2 + logl(count)) / count;
+    Cell exact = cell_range(mean.nominal, total->low / count, total->high / count);
+    return size == 0 ? mean
+                     : cell_union(mean, cell_widen(exact, 0, roundings * math->sum_unit * size));
+}
+
 Moments group_moments(const Precisions *math, const Cell *x, const Groups *groups, size_t group) {
     const Arithmetic *inner = math->inner;
     Sum total = sum_begin(inner), spread = sum_begin(inner);
     for (size_t i = 0; i < groups->size; i++)
         sum_add(&total, member(math, x, groups, group, i));
-    Cell mean = statistic(&total, groups->size);
+    Cell mean = allow_running_mean(inner, statistic(&total, groups->size), &total, groups->size);
     for (size_t i = 0; i < groups->size; i++) {
         Cell distance = cell_subtract(inner, member(math, x, groups, group, i), mean);
         sum_add(&spread, cell_square(inner, distance));

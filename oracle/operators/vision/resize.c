@@ -183,6 +183,8 @@ static Shape read_lengths(Resize *resize) {
     Floats fixed = node_floats(call->node, "scales");
     size_t scale_count = scales ? scales->count : fixed.count;
     size_t size_count = sizes ? sizes->count : 0;
+    REQUIRE(call, scales || sizes || attributes_find(call->node->attributes, "scales"),
+            "neither scales nor sizes is given");
     REQUIRE(call,
             !(scale_count && size_count) &&
                 scale_count + size_count == (size_t)resize->listed_count,
