@@ -154,7 +154,8 @@ static bool needs_64_bits(const Allowed *value, TypeSet narrowed) {
 
 static const char *narrowing_trade(const Fault *fault, Trial *trial) {
     const Target *target = fault->setting.target;
-    if (!target->capabilities->narrowed || fault->symptom != SYMPTOM_WRONG_VALUE)
+    if (!target->capabilities->narrowed ||
+        (fault->symptom != SYMPTOM_WRONG_VALUE && fault->symptom != SYMPTOM_WRONG_SHAPE))
         return NULL;
     const Evaluation *evaluation = trial_evaluation(trial, target->profile, 0);
     FOR_EACH (node, trial->test_case->model.graph.nodes) {

@@ -108,8 +108,8 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Gl
         fault.title && fault.symptom != SYMPTOM_CRASH && strstr(glimpse.text, fault.title);
     if (has_message && sighting.culprit && sighting.ops.count > 1)
         shared.count = 0;
-    // With no trait and no pass to check, a clue would take every failure for this one.
-    bool telling = !sighting.flaky && (shared.count || sighting.culprit || sighting.title);
+    // With no trait, pass or message to check, a clue would take every failure for this one.
+    bool telling = !sighting.flaky && (shared.count || sighting.culprit || has_message);
     const Likeness *likeness =
         ledger_learn(investigation->ledger, arena, &sighting, telling ? glimpse.text : "", shared);
     if (held)

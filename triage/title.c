@@ -24,6 +24,7 @@ static const struct {
      "wasn't fully converted\\. Failed operations detailed log:|-- \\S+ with a "
      "message:|Summary:.*|\\[\\w+InferenceError\\]|Inference error\\(s\\):|RewriteError:",
      ""},
+    {"END: node: .*? CALLBACK HAS THROWN:", ""},
     {"While validating (ONNX )?node '(<Node\\(|\\w+::)?(\\w+).*?'( with friendly_name '.*?')?:",
      "\\3:"},
     {"\\(op_type:(\\w+).*?\\):", "\\1:"},
@@ -39,7 +40,8 @@ static const struct {
     {"\\b(tensor|seq|optional)(\\((?:[^()]|(?2))*\\))", "T"},
     {"\\b(u?int\\d+|b?float\\w*|double|bool|MLFloat16)(_t)?\\b", "T"},
     {"[{\\[(][-\\d?, ]*[}\\])]", "[]"},
-    {"\\b[xcvpty]\\d*(_\\w+)?\\b", "_"},
+    // The names that the generator and the minimizer give, also with the next word run into them.
+    {"\\b[xcvpty]\\d*((_\\w+)?\\b|(?=[A-Z][a-z]))", "_"},
     {"(?<![A-Za-z_\\d])-?((inf|nan)\\b|0x[0-9a-f]+|\\d[\\d.]*(e[-+]?\\d+)?)", "N"},
     {" +", " "},
 };

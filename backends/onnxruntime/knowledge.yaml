@@ -59,8 +59,8 @@ refusals:
 
   - "*DFT input signal dimension must be greater than zero*"
   - "*is not defined for empty set with bool type*"
-  # For a type without a kernel, the function body is inlined, and its Log takes no integers.
-  - "*Type Error*_inlfunc_ReduceLogSum_*of operator (Log)*"
+  # For a type without a kernel, the function body is inlined, and may not take that type either.
+  - "*Type Error: Type * of input parameter (_inlfunc_*) of operator * is invalid*"
 
   - "*Updating cos_cache and sin_cache * is not currently supported*"
   - "*Can't slice a tensor with a subbyte element type*"
@@ -80,6 +80,7 @@ refusals:
   - "*DeformConv*Input X must be 4D*"
   - "*Invalid input shape. Only N can be zero*"
   - "*DeformConv*must be positive*"
+  - "*Invalid deform conv dimensions*"
   - "*Size of X.shape?axis:? must be *"
 
   - "*Pad reflect: * exceeds maximum allowed*"

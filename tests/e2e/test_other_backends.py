@@ -2,7 +2,7 @@
 
 import pytest
 from building import BUILD, f32, model_from_text, model_of_node, write_case
-from running import CORPUS, INT8_CASE, OPENVINO, aimed, answer, refusal
+from running import CORPUS, INT8_CASE, OPENVINO, aimed, answer, findings, refusal
 
 REFERENCE = "python:module=onnx.reference"
 FOLDABLE = (
@@ -44,6 +44,24 @@ def test_any_onnx_backend_can_be_served(body, verdict, symptom, tmp_path):
     case = write_case(tmp_path / "case", model_of_node("Neg", [f32(1)]), [f32(1)])
     got = answer("replay", case, "-b", "python:module=mine", cwd=tmp_path, status=(0, 1))
     assert (got["verdict"], got["symptom"]) == (verdict, symptom)
+
+
+def test_a_name_inside_a_message_does_not_split_a_finding(tmp_path):
+    complaint = "raise ValueError(model.graph.output[0].name + 'Parameter is bad')"
+    (tmp_path / "mine.py").write_text(f"def prepare(model, device): {complaint}")
+    words = ["-b", "python:module=mine", "--ops", "Abs", "--nodes", 3, "--cases", 20, "--seed", 1]
+    answer("fuzz", *words, cwd=tmp_path, status=1)
+    assert {f["title"] for f in findings(tmp_path / "harness.db")} == {
+        "ValueError in mine: _Parameter is bad"
+    }
+
+
+def test_a_trade_of_accuracy_hides_no_other_wrong_value(tmp_path):
+    store = tmp_path / "s.db"
+    aimed(OPENVINO, store, "Abs,Sub,Cast", "--types", "int64", "--open", 0, cases=60)
+    assert any("trade" in (finding["title"] or "") for finding in findings(store))
+    aimed(OPENVINO, store, "HardSigmoid", "--types", "float32", "--regress", "off", cases=150)
+    assert any(finding["ops"] == ["HardSigmoid"] for finding in findings(store))
 
 
 def test_a_module_that_is_missing_is_named():
