@@ -44,6 +44,33 @@ static Number *scales_of(Call *call, const Allowed *output) {
     return scales;
 }
 
+// It scales, or moves elements, or is removed by optimizers where it happens to do nothing.
+static bool lets_scale_through(const Node *node) {
+    static const char *const OPERATORS[] = {"BatchNormalization",
+                                            "Cast",
+                                            "CastLike",
+                                            "Concat",
+                                            "Div",
+                                            "Dropout",
+                                            "Expand",
+                                            "Flatten",
+                                            "Identity",
+                                            "Pad",
+                                            "Reshape",
+                                            "Slice",
+                                            "Split",
+                                            "Squeeze",
+                                            "Sub",
+                                            "Sum",
+                                            "Tile",
+                                            "Transpose",
+                                            "Unsqueeze"};
+    for (size_t i = 0; i < COUNT_OF(OPERATORS); i++)
+        if (node_is(node, OPERATORS[i]))
+            return true;
+    return false;
+}
+
 // The largest operand of the product that this node is or may be folded into, with the scales
 // between them. Zero if there is no such product.
 static Number product_operand(const Call *call) {
@@ -54,12 +81,8 @@ static Number product_operand(const Call *call) {
         return GREATER(GREATER(largest_finite(inputs[0]), largest_finite(inputs[1])), LDBL_MIN);
     if (node_is(node, "Mul") || node_is(node, "Add"))
         return inputs[inputs[0]->folded_operand == 0]->folded_operand;
-    return inputs[0]->folded_operand != 0 &&
-                   (node_is(node, "Div") || node_is(node, "BatchNormalization") ||
-                    node_is(node, "Transpose") || node_is(node, "Reshape") ||
-                    node_is(node, "Identity"))
-               ? inputs[0]->folded_operand
-               : 0;
+    return inputs[0]->folded_operand != 0 && lets_scale_through(node) ? inputs[0]->folded_operand
+                                                                      : 0;
 }
 
 const Allowed *allow_folded_scale(Call *call, const Allowed *output) {

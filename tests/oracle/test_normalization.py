@@ -66,6 +66,22 @@ def test_a_folded_scale_may_overflow_terms_that_would_have_cancelled():
     assert y.nan.ravel().tolist() == [True, True, False]
 
 
+@pytest.mark.parametrize(
+    ("between", "may_overflow"),
+    [
+        ("Slice<starts = [0], ends = [9]>(c)", True),
+        ("Cast<to = 1>(c)", True),
+        ("Dropout(c)", True),
+        ("Relu(c)", False),
+    ],
+)
+def test_a_scale_may_be_folded_across_a_node_that_does_nothing(between, may_overflow):
+    text = f"""g (float[1,1,1] x, float[1,1,1] w, float s) => (float[1,1,1] y)
+        {{ c = Conv(x, w)  d = {between}  y = Mul(d, s) }}"""
+    y = Answer(model_from_text(text, opset=9), [f32([[0]]), f32([[3e38]]), np.float32(2)]).y
+    assert y.open.item() == may_overflow
+
+
 def test_batch_normalization_7_can_keep_statistics_for_each_feature():
     x, scale, bias, mean = normal(2, 3, 4), *(normal(3, 4, seed=i) for i in (1, 2, 3))
     variance = np.full((3, 4), 4, np.float32)
