@@ -9,6 +9,7 @@ minimizer = declare_dependency(
       'oddities.c',
       'plainness.c',
       'reducer.c',
+      'sequences.c',
       'shapes.c',
       'subgraphs.c',
       'values.c',

@@ -73,9 +73,26 @@ static bool may_go_on(Reducer *reducer) {
     return !reducer->stopped;
 }
 
+static bool calls_function(const Model *model, const Graph *graph) {
+    FOR_EACH (node, graph->nodes) {
+        if (model_function(model, node))
+            return true;
+        FOR_EACH (attribute, node->attributes)
+            if (attribute->kind == ATTRIBUTE_GRAPH && !attribute->reference &&
+                calls_function(model, attribute->graph))
+                return true;
+    }
+    return false;
+}
+
 bool reducer_try(Reducer *reducer, Draft *draft) {
     const Problem *problem = reducer->problem;
     Case finished = draft_finish(draft), *candidate = CLONE(reducer->arena, &finished);
+    // A function that fails to load would otherwise outlive its last call, and hide in the case.
+    const Model *best = &reducer->best.model;
+    if (best->functions.count && calls_function(best, &best->graph) &&
+        !calls_function(&candidate->model, &candidate->model.graph))
+        candidate->model.functions.count = 0;
     const Evaluation *evaluation =
         may_go_on(reducer) && is_new(reducer, candidate) ? validate(reducer, candidate) : NULL;
     bool fails = false;
@@ -149,9 +166,9 @@ static void run_tiers(Reducer *reducer) {
         drop_outputs,      cut_nodes,     bypass_nodes, inline_subgraphs,
         narrow_interfaces, drop_operands, NULL};
     static Reduction *const KINDS[] = {plain_forms, plain_operators, NULL};
-    static Reduction *const DETAILS[] = {drop_oddities, shrink_dims, default_attributes,
-                                         lower_ranks,   plain_types, round_values,
-                                         NULL};
+    static Reduction *const DETAILS[] = {
+        drop_oddities, shrink_sequences, shrink_dims,  default_attributes,
+        lower_ranks,   plain_types,      round_values, NULL};
     static Reduction *const LAST[] = {short_names, NULL};
     static Reduction *const CUTS[] = {drop_outputs, cut_nodes, inline_subgraphs, NULL};
     while (reducer->problem->cuts_only && run_tier(reducer, CUTS)) {

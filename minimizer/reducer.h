@@ -37,6 +37,7 @@ void narrow_interfaces(Reducer *reducer);
 void drop_operands(Reducer *reducer);
 void plain_operators(Reducer *reducer);
 void drop_oddities(Reducer *reducer);
+void shrink_sequences(Reducer *reducer);
 void shrink_dims(Reducer *reducer);
 void lower_ranks(Reducer *reducer);
 void default_attributes(Reducer *reducer);

@@ -77,12 +77,21 @@ static void bind_inputs(const Reducer *reducer, Draft *draft, const Node *node, 
     }
 }
 
-static bool try_inlining(Reducer *reducer, size_t index, const Graph *original,
-                         const Function *function) {
+// A result that nothing reads is computed by the body, but would be pruned once it is inlined.
+static void return_every_result(Arena *arena, Graph *graph, const Node *node) {
+    FOR_EACH (name, node->outputs)
+        if (**name && !value_infos_find(graph->outputs, *name))
+            LIST_PUSH(arena, graph->outputs, (ValueInfo){*name});
+}
+
+static bool try_inlined(Reducer *reducer, size_t index, const Graph *original,
+                        const Function *function, bool all_results) {
     Draft draft = reducer_draft(reducer);
     Arena *arena = draft.arena;
     Graph *graph = &draft.model.graph, body = graph_copy(arena, original);
     Node node = graph->nodes.items[index];
+    if (all_results)
+        return_every_result(arena, graph, &node);
     Nodes all = graph->nodes;
     graph->nodes = (Nodes){all.items, index};
     LIST_DETACH(arena, graph->nodes);
@@ -106,6 +115,12 @@ static bool try_inlining(Reducer *reducer, size_t index, const Graph *original,
             name_map_set(&results, node.outputs.items[i], body.outputs.items[i + skipped].name);
     graph_rename(arena, graph, &results);
     return reducer_try(reducer, &draft);
+}
+
+static bool try_inlining(Reducer *reducer, size_t index, const Graph *body,
+                         const Function *function) {
+    return try_inlined(reducer, index, body, function, false) ||
+           try_inlined(reducer, index, body, function, true);
 }
 
 // Makes one node of a body an Identity, or takes it out if its operand can stand in for it.

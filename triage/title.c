@@ -39,7 +39,8 @@ static const struct {
     {"\\b_inlfunc_\\w+|OpType: \\w+", "_"},
     {"\\b(tensor|seq|optional)(\\((?:[^()]|(?2))*\\))", "T"},
     {"\\b(u?int\\d+|b?float\\w*|double|bool|MLFloat16)(_t)?\\b", "T"},
-    {"[{\\[(][-\\d?, ]*[}\\])]", "[]"},
+    {"\\bnp\\.T\\((-?\\d+)\\)", "\\1"},
+    {"[{\\[(][-\\d?_, ]*[}\\])]", "[]"},
     // The names that the generator and the minimizer give, also with the next word run into them.
     {"\\b[xcvpty]\\d*((_\\w+)?\\b|(?=[A-Z][a-z]))", "_"},
     {"(?<![A-Za-z_\\d])-?((inf|nan)\\b|0x[0-9a-f]+|\\d[\\d.]*(e[-+]?\\d+)?)", "N"},

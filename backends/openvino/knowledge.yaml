@@ -26,3 +26,4 @@ refusals:
   - "*in QuantizeLinear equal zero for low precision*"
   - "*Kernel after dilation is sometimes entirely in the padding*"
   - "*Shrink*must not be negative*"
+  - "*Unknown activation function*"

@@ -19,7 +19,7 @@ from onnx import numpy_helper
 
 REFUSAL = re.compile(
     r"not (yet )?(implemented|supported)|not support|unsupported|only support"
-    r"|no implementation|NOT_IMPLEMENTED",
+    r"|no implementation|NOT_IMPLEMENTED|does not implement|unknown activation",
     re.IGNORECASE,
 )
 

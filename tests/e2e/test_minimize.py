@@ -113,6 +113,23 @@ def test_a_body_that_must_stay_loses_what_it_does_not_need(op, tmp_path):
     assert [x.size for x in inputs(out) if x.dtype == np.float32] == [1]
 
 
+def test_a_sequence_shrinks(tmp_path):
+    model = model_from_text("g (seq(float[3,4]) x) => (int64 y) { y = SequenceLength(x) }")
+    case = write_case(tmp_path / "case", model, [[np.ones((3, 4), np.float32)] * 5])
+    out = tmp_path / "out"
+    harness("minimize", case, "--check", "! grep -q SequenceLength {}", "--out", out, status=1)
+    assert "sequence(float32[1,1] {1})" in harness("replay", out, "-b", "reference").stdout
+
+
+def test_a_function_does_not_outlive_its_call(tmp_path):
+    text = """<ir_version: 10, opset_import: ["" : 21, "local" : 1]>
+        g (float[2] x) => (float[2] y) { a, unread = local.Part(x) y = Neg(a) }
+        <domain: "local", opset_import: ["" : 21]> Part (p) => (q, r) { q = Abs(p) r = Exp(p) }"""
+    case = write_case(tmp_path / "case", model_from_text(text), [f32(1, 2)])
+    harness("minimize", case, "--check", "! grep -q Exp {}", "--out", tmp_path / "out", status=1)
+    assert operators(tmp_path / "out") == ["Exp"]
+
+
 def test_operators_that_the_oracle_lacks_are_cut_round(tmp_path):
     case = write_case(tmp_path / "case", model_from_text(VENDOR), [f32(1, 2, 3, 4)])
     assert answer("replay", case, "-b", OLD_ORT, status=1)["verdict"] == "divergence"

@@ -249,3 +249,13 @@ def test_bit_cast_needs_equal_widths_and_a_valid_bool():
 def test_a_cast_out_of_range_may_fail_cleanly():
     assert ask("Cast", f32(np.inf), to=TensorProto.UINT8).excuse == "cast-out-of-range"
     assert ask("Cast", f32(255), to=TensorProto.UINT8).excuse is None
+
+
+def test_a_cast_to_the_same_float_type_changes_no_allowance():
+    def product(between):
+        text = f"""g (float[2] x, float[2] w, float s) => (float y)
+            {{ p = MatMul(x, w)  q = {between}(p)  y = Mul(q, s) }}"""
+        y = Answer(model_from_text(text), [f32(3e38, 3e38), f32(1, 1), np.float32(0)]).y
+        return y.holds(0), y.holds(np.nan)
+
+    assert product("Cast<to = 1>") == product("Identity") == (True, True)

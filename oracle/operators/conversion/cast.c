@@ -118,6 +118,9 @@ static Cell with_positive_zero(Cell x) {
 
 static Cell convert(Call *call, const Conversion *conversion, Cell x) {
     ElementType from = conversion->from->type, to = conversion->to->type;
+    // Optimizers remove such a Cast, so it must not force a rounding.
+    if (from == to && type_is_float(to) && !type_is_small_float(to) && to != TYPE_FLOAT8E8M0)
+        return x;
     x = type_is_integer(from) || from == TYPE_BOOL ? with_positive_zero(x) : x;
     if (to == TYPE_STRING)
         return from == TYPE_STRING ? x : cell_to_text(call, from, x);
