@@ -40,7 +40,7 @@ static const struct {
     {"\\b(tensor|seq|optional)(\\((?:[^()]|(?2))*\\))", "T"},
     {"\\b(u?int\\d+|b?float\\w*|double|bool|MLFloat16)(_t)?\\b", "T"},
     {"\\bnp\\.T\\((-?\\d+)\\)", "\\1"},
-    {"[{\\[(][-\\d?_, ]*[}\\])]", "[]"},
+    {"[{\\[(]([-\\d?_, ]|n\\d)*[}\\])]", "[]"},
     // The names that the generator and the minimizer give, also with the next word run into them.
     {"\\b[xcvpty]\\d*((_\\w+)?\\b|(?=[A-Z][a-z]))", "_"},
     {"(?<![A-Za-z_\\d])-?((inf|nan)\\b|0x[0-9a-f]+|\\d[\\d.]*(e[-+]?\\d+)?)", "N"},
