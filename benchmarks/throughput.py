@@ -18,8 +18,13 @@ def fuzz(jobs: int, cores: list[int]) -> dict[str, Any]:
     os.sched_setaffinity(0, cores[:jobs])
     with tempfile.TemporaryDirectory() as scratch:
         store = shutil.copy(sys.argv[1], Path(scratch))
-        flags = ["--time=60s", "--seed=9", "--regress=off", "-j", jobs, "--store", store]
+        flags = ["--time=3m", "--seed=9", "--regress=off", "-j", jobs, "--store", store]
         return harness("fuzz", "-b", OLD_ORT, *flags).answer
+
+
+def bare_rate(core: int) -> float:
+    os.sched_setaffinity(0, [core])
+    return float(subprocess.check_output([BUILD / "benchmarks/bare-loop", OLD_ORT, "5000"]))
 
 
 def main() -> None:
@@ -28,8 +33,10 @@ def main() -> None:
         check=True,
     )
     cores = sorted(os.sched_getaffinity(0))
+    # A shared machine drifts, so the bare loop is timed on both sides of the run.
+    before = bare_rate(cores[0])
     one = fuzz(1, cores)
-    bare = float(subprocess.check_output([BUILD / "benchmarks/bare-loop", OLD_ORT, "3000"]))
+    bare = (before + bare_rate(cores[0])) / 2
     two = fuzz(2, cores)
     rate = one["cases"] / one["cpu_seconds"]
     print(f"cases per CPU-second: {rate:.0f}, or {rate / bare:.0%} of the bare loop's {bare:.0f}")
