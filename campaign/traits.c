@@ -139,6 +139,9 @@ Names minimal_traits(Arena *arena, const Graph *graph, const Evaluation *evaluat
         if (node_is(node, "DequantizeLinear") &&
             value_infos_find(graph->inputs, node_input(node, 0)))
             names_add_once(arena, &traits, "Graph:activations");
+    FOR_EACH (initializer, graph->initializers)
+        if (value_infos_find(graph->inputs, initializer->name))
+            names_add_once(arena, &traits, "Graph:overridable");
     names_sort(traits);
     return traits;
 }

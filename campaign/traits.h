@@ -14,7 +14,8 @@ void node_add_traits(Arena *arena, const Node *node, const Scope *values, Names 
 Names graph_traits(Arena *arena, const Graph *graph, const Evaluation *evaluation,
                    const char *output);
 
-// Those of a minimal case, with "Graph:apart" if it has parts that nothing connects.
+// Those of a minimal case, with some of the whole graph: "Graph:apart" if nothing connects its
+// parts, "Graph:activations" if it dequantizes an input, "Graph:overridable" if one has a default.
 Names minimal_traits(Arena *arena, const Graph *graph, const Evaluation *evaluation);
 
 bool traits_include(Names traits, Names wanted);

@@ -74,6 +74,10 @@ static const char *kernel_cause(Arena *arena, const Sighting *sighting, const ch
     Names ops = telling_families(arena, sighting->ops);
     const char *families = names_join(arena, ops.count ? ops : sighting->ops, " ");
     bool crash = string_equal(class, "crash"), wrong_value = string_equal(class, "wrong-value");
+    // An input's default is mishandled whichever operator reads it.
+    if (sighting->title && string_equal(class, "error") &&
+        *oddity_among(arena, sighting->traits, "overridable"))
+        return arena_format(arena, "error|%s|overridable", sighting->title);
     // A wrong inferred shape or type is refused by whichever node comes next, in that node's words.
     const char *producer =
         sighting->ops.count > 1 ? sighting->ops.items[sighting->ops.count - 2] : NULL;

@@ -16,6 +16,16 @@ class Prepared:
 def prepare(model, device):
     return Prepared()
 """
+REFUSES_DEFAULTS = """
+from types import SimpleNamespace
+from onnx.reference import ReferenceEvaluator
+def prepare(model, device):
+    names = [each.name for each in model.graph.input]
+    if any(each.name in names for each in model.graph.initializer):
+        raise ValueError("it has a default")
+    evaluator = ReferenceEvaluator(model)
+    return SimpleNamespace(run=lambda inputs: evaluator.run(None, dict(zip(names, inputs))))
+"""
 
 
 @pytest.mark.parametrize("case", sorted(CORPUS.glob("python-reference/*")), ids=lambda p: p.name)
@@ -54,6 +64,14 @@ def test_a_name_inside_a_message_does_not_split_a_finding(tmp_path):
     assert {f["title"] for f in findings(tmp_path / "harness.db")} == {
         "ValueError in mine: _Parameter is bad"
     }
+
+
+def test_a_mishandled_default_is_one_finding_whichever_operator_reads_it(tmp_path):
+    (tmp_path / "mine.py").write_text(REFUSES_DEFAULTS)
+    words = ["-b", "python:module=mine", "--ops", "Add,Mul,Sub", "--cases", 200, "--seed", 1]
+    answer("fuzz", *words, "--types", "float32", cwd=tmp_path, status=1)
+    (finding,) = findings(tmp_path / "harness.db")
+    assert "Graph:overridable" in finding["traits"] and len(finding["variants"]) > 1
 
 
 def test_a_trade_of_accuracy_hides_no_other_wrong_value(tmp_path):
