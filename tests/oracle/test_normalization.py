@@ -57,6 +57,12 @@ def test_batch_normalization_may_be_folded_into_a_convolution():
     assert_pins(Answer(model, [x, w, scale, bias, mean, variance]).y, total.reshape(1, 1, 9))
 
 
+@pytest.mark.parametrize(("first", "overflows"), [(-2e38, True), (-2e37, False)])
+def test_a_running_mean_may_overflow_between_signs(first, overflows):
+    mean = ask("LayerNormalization", f32(first, 3e38), f32(1, 1), outputs=2).outputs[1]
+    assert mean.holds(np.inf).item() == overflows
+
+
 def test_a_folded_scale_may_overflow_terms_that_would_have_cancelled():
     model = model_from_text("""
         g (float[1,2,1] x, float[3,2,1] w, float[3] s, float[3] zero, float[3] v)

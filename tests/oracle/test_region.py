@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from asking import ask
 from building import f32, i64
 
@@ -17,6 +18,16 @@ def test_roi_align_takes_the_maximum_before_or_after_interpolating():
     flat = np.full((1, 1, 4, 4), 8, np.float32)
     y = ask("RoiAlign", flat, f32([1, 1, 3, 3]), i64(0), mode="max", sampling_ratio=1).y
     assert [y.holds(value).item() for value in (1.9, 2, 8, 8.1)] == [False, True, True, False]
+
+
+@pytest.mark.parametrize("mode", ["avg", "max"])
+def test_a_sample_outside_the_image_may_be_a_zero_weight_on_an_infinity(mode):
+    image = PLANE.copy()
+    image[0, 0, 0, 0] = np.inf
+    boxes = f32([20, 20, 22, 22], [3, 3, 5, 5])
+    for x, outside in ((PLANE, False), (image, True)):
+        y = ask("RoiAlign", x, boxes, i64(0, 0), mode=mode, sampling_ratio=1).y
+        assert y.nan.ravel().tolist() == [outside, False]
 
 
 def test_odd_regions_are_open_one_by_one():

@@ -40,6 +40,11 @@ static Cell allow_running_mean(const Arithmetic *math, Cell mean, const Sum *tot
     Number size = total->positive + total->negative;
     if (!cell_is_finite(mean) || size > math->largest) {
         cell_include(&mean, NAN);
+        // Between signs x - m may overflow, where the sum would not.
+        if (isfinite(size) && total->positive > 0 && total->negative > 0) {
+            cell_include(&mean, -INFINITY);
+            cell_include(&mean, INFINITY);
+        }
         return mean;
     }
     Number roundings = 1 + 3 * (2 + logl(count)) / count;

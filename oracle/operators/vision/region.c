@@ -7,8 +7,9 @@
 static const Rule ODD_REGION = {
     "region-degenerate", BASIS_SILENT,
     "a region that is tiny, inverted or not finite has no stated result", .permits_error = true};
-static const Rule REGION_BORDER = {"region-border", BASIS_SILENT,
-                                   "a sample outside the image may be zero, or repeat the edge"};
+static const Rule REGION_BORDER = {
+    "region-border", BASIS_SILENT,
+    "a sample outside the image may repeat the edge, or give any element a weight of 0"};
 static const Rule MAX_ORDER = {
     "region-max-order", BASIS_SILENT,
     "the maximum may be over the samples or, as in the official vector, over their weighted terms"};
@@ -53,6 +54,7 @@ typedef struct {
 typedef struct {
     Sampler repeating, padding;
     bool takes_max, half_pixel;
+    bool finite_image;
     Cell scale;
     Number sampling_ratio;
     Side sides[2];
@@ -127,6 +129,8 @@ static Sample sample_at(const Aligner *aligner, size_t base, const Cell point[2]
     Cell padded = sampler_read(&aligner->padding, base, footprints, 2);
     sample.value = cell_under(&REGION_BORDER, cell_union(sample.value, padded));
     sample.greatest_term = cell_union(sample.greatest_term, cell_exact(0));
+    // The official evaluator weighs the first element so, which gives NaN unless it is finite.
+    sample.value.nan |= !aligner->finite_image;
     if (far)
         sample.value.nominal = sample.greatest_term.nominal = 0;
     return sample;
@@ -195,6 +199,9 @@ static void run_roi_align(Call *call) {
                        .scale = cell_constant(x->math, node_float(call->node, "spatial_scale")),
                        .sampling_ratio = node_int(call->node, "sampling_ratio")};
     REQUIRE(call, aligner.sampling_ratio >= 0, "sampling_ratio is negative");
+    aligner.finite_image = true;
+    for (size_t i = 0; i < x->count; i++)
+        aligner.finite_image &= cell_is_finite(allowed_get(x, i));
     aligner.padding = aligner.repeating;
     aligner.padding.edge = EDGE_ZERO;
     size_t region_size = shape_span(&y->shape, 1, 4), plane_size = shape_span(&x->shape, 2, 4);
