@@ -69,6 +69,21 @@ static const char *oddity_among(Arena *arena, Names traits, const char *oddities
     return "";
 }
 
+// A wrong inferred shape or type is refused by whichever node comes next, in that node's words. A
+// value that is lost is missed by whichever body reads it. Gives the operator before, or NULL.
+static const char *faulty_producer(const Sighting *sighting) {
+    Names ops = sighting->ops;
+    size_t reader = 0;
+    while (reader < ops.count && !is_among(ops.items[reader], CONTROL_OPERATORS))
+        reader++;
+    bool refused = string_equal(sighting->symptom, "load-error");
+    if (reader == ops.count)
+        reader = refused && ops.count ? ops.count - 1 : 0;
+    else if (!refused && !string_equal(sighting->symptom, "run-error"))
+        return NULL;
+    return reader && !operator_is_filler(ops.items[reader - 1]) ? ops.items[reader - 1] : NULL;
+}
+
 // A kernel is known by its message, or else by its family and the unusual path that it is led down.
 static const char *kernel_cause(Arena *arena, const Sighting *sighting, const char *class) {
     Names ops = telling_families(arena, sighting->ops);
@@ -78,11 +93,8 @@ static const char *kernel_cause(Arena *arena, const Sighting *sighting, const ch
     if (sighting->title && string_equal(class, "error") &&
         *oddity_among(arena, sighting->traits, "overridable"))
         return arena_format(arena, "error|%s|overridable", sighting->title);
-    // A wrong inferred shape or type is refused by whichever node comes next, in that node's words.
-    const char *producer =
-        sighting->ops.count > 1 ? sighting->ops.items[sighting->ops.count - 2] : NULL;
-    if (producer && string_equal(sighting->symptom, "load-error") &&
-        !operator_is_filler(producer) && ops.count && !is_among(*ops.items, CONTROL_OPERATORS))
+    const char *producer = faulty_producer(sighting);
+    if (producer)
         return arena_format(arena, "error|after|%s", operator_family(producer));
     const char *oddity = oddity_among(
         arena, sighting->traits, wrong_value ? "empty extreme" : "empty -axes unnamed extreme");

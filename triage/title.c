@@ -34,7 +34,9 @@ static const struct {
      ""},
     {"\\b(node|name|output|input|arg|parameter|Name|Node)( with name)?:? ?(\\((?:[^()]|(?3))*\\))",
      "\\1"},
-    {"'[^']*'|\"[^\"]*\"", "_"},
+    {"(?!(?<=\\wn)'t\\b)'[^']*'|\"[^\"]*\"", "_"},
+    // The mangled name of a C++ type.
+    {"\\bN\\d+[a-z]\\w+E\\b", "T"},
     {"\\b(Node|Output|Input|name|exist):\\S*", "\\1"},
     {"\\b_inlfunc_\\w+|OpType: \\w+", "_"},
     {"\\b(tensor|seq|optional)(\\((?:[^()]|(?2))*\\))", "T"},
@@ -42,7 +44,7 @@ static const struct {
     {"\\bnp\\.T\\((-?\\d+)\\)", "\\1"},
     {"[{\\[(]([-\\d?_, ]|n\\d)*[}\\])]", "[]"},
     // The names that the generator and the minimizer give, also with the next word run into them.
-    {"\\b[xcvpty]\\d*((_\\w+)?\\b|(?=[A-Z][a-z]))", "_"},
+    {"(?<!n')\\b[xcvpty]\\d*((_\\w+)?\\b|(?=[A-Z][a-z]))", "_"},
     {"(?<![A-Za-z_\\d])-?((inf|nan)\\b|0x[0-9a-f]+|\\d[\\d.]*(e[-+]?\\d+)?)", "N"},
     {" +", " "},
 };

@@ -1,0 +1,1 @@
+executable('test-identity', 'test_identity.c', dependencies: [cmocka, triage])
