@@ -50,9 +50,12 @@ static bool run_once(const Fault *fault, Trial *trial, Setting setting, Outcome 
     bool alike = outcome->symptom == fault->symptom &&
                  (!fault->rule || outcome->rule == fault->rule) &&
                  string_equal(title_for(trial->arena, outcome), fault->title);
-    *shows = outcome->verdict == fault->verdict &&
-             (alike || (fault->any_symptom && outcome->symptom != SYMPTOM_HANG));
-
+    // What the optimizer seemed to make may be a declined node that a subgraph or function hid.
+    bool declined = outcome->verdict == VERDICT_UNSUPPORTED && fault->title && outcome->message &&
+                    string_equal(title_of(trial->arena, outcome->message), fault->title);
+    *shows = outcome->verdict == fault->verdict
+                 ? alike || (fault->any_symptom && outcome->symptom != SYMPTOM_HANG)
+                 : fault->any_symptom && declined;
     return true;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     const char *culprit_pass; // the culprit, or the pass that holds it
     const char *trade;        // set if the culprit gives up accuracy on purpose
     int tries;                // how often a case is run before it is said not to show the fault
-    bool any_symptom;         // any bug is taken for this one
+    bool any_symptom;         // any bug, or a refusal in its words, is taken for this one
 } Fault;
 
 Fault fault_of(Arena *arena, const Outcome *outcome);

@@ -61,9 +61,11 @@ static bool minimize_and_blame(const Investigation *investigation, Fault *fault,
     if (!shrink_within(investigation, (Shrinking){fault, .nodes_only = true}, trial, set, error))
         return false;
 
-    return shrink_to_cause(investigation, fault, trial, error) &&
-           shrink_within(investigation, (Shrinking){fault}, trial, 0, error) &&
-           fault_blame(fault, trial, error);
+    if (!shrink_to_cause(investigation, fault, trial, error))
+        return false;
+    return fault->verdict == VERDICT_UNSUPPORTED ||
+           (shrink_within(investigation, (Shrinking){fault}, trial, 0, error) &&
+            fault_blame(fault, trial, error));
 }
 
 static Names shared_traits(Arena *arena, Names glimpse, Names minimal, bool has_others) {
@@ -134,7 +136,9 @@ static bool examine(Investigation *investigation, Fault fault, Trial trial, size
     // An earlier case may have damaged the process.
     if (rate == 0)
         return conclude(investigation, fault, &trial, glimpse, 0, error);
-    return (minimize_and_blame(investigation, &fault, &trial, set, error) || interrupted()) &&
+    if (!minimize_and_blame(investigation, &fault, &trial, set, error) && !interrupted())
+        return false;
+    return fault.verdict == VERDICT_UNSUPPORTED ||
            conclude(investigation, fault, &trial, glimpse, rate, error);
 }
 

@@ -1,8 +1,7 @@
 #include "campaign/shrink.h"
 
+#include "model/editing.h"
 #include "model/onnx_file.h"
-
-#include <string.h>
 
 Case case_with_set(Arena *arena, const Case *test_case, size_t set) {
     Case single = {test_case->model};
@@ -14,11 +13,7 @@ bool observe_values(Arena *arena, const Target *target, const Case *test_case, s
                     NameMap *values, Error *error) {
     Arena *scratch = arena_create(MAX_CASE_BYTES);
     Model model = test_case->model;
-    memset(&model.graph.outputs, 0, sizeof model.graph.outputs);
-    FOR_EACH (node, model.graph.nodes)
-        FOR_EACH (name, node->outputs)
-            if (**name && !node_is(node, "Constant"))
-                LIST_PUSH(scratch, model.graph.outputs, (ValueInfo){*name});
+    graph_return_all(scratch, &model.graph);
     Request request = {model_serialize(scratch, &model), LEVEL_NONE};
     LIST_PUSH(scratch, request.runs, test_case->sets.items[set].inputs);
     Reply reply;

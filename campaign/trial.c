@@ -1,8 +1,10 @@
 #include "campaign/trial.h"
 
 #include "model/describe.h"
+#include "model/editing.h"
 #include "model/onnx_file.h"
 #include "support/text.h"
+#include "triage/title.h"
 
 #include <glib.h>
 
@@ -136,6 +138,23 @@ static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *erro
     return true;
 }
 
+// Even at LEVEL_NONE a runtime may drop a node that it would decline, such as a needless Cast.
+static bool declines_as_written(Trial *trial, const Outcome *refusal, bool *declines,
+                                Error *error) {
+    Arena *arena = trial->arena;
+    Model model = trial->test_case->model;
+    graph_return_all(arena, &model.graph);
+    Request request = {model_serialize(arena, &model), LEVEL_NONE, .hasty = refusal->setting.hasty};
+    LIST_PUSH(arena, request.runs, trial->test_case->sets.items[refusal->set].inputs);
+    Reply reply;
+    if (!backend_run(refusal->setting.target->backend, arena, &request, &reply, error))
+        return false;
+    Run run = run_of(&reply, 0);
+    *declines = run.status == STATUS_UNSUPPORTED && run.message && refusal->message &&
+                string_equal(title_of(arena, run.message), title_of(arena, refusal->message));
+    return true;
+}
+
 // `unoptimized` is the outcome at LEVEL_NONE, if that is known already.
 static bool run_setting(Trial *trial, Setting setting, const Outcome *unoptimized, Outcome *outcome,
                         Error *error) {
@@ -149,8 +168,13 @@ static bool run_setting(Trial *trial, Setting setting, const Outcome *unoptimize
         !run_alone(trial, (Setting){setting.target, LEVEL_NONE, .hasty = setting.hasty}, &plain,
                    error))
         return false;
+    if (run_of(unoptimized ? &unoptimized->reply : &plain.reply, outcome->set).status != STATUS_OK)
+        return true;
+    bool declines = false;
+    if (!declines_as_written(trial, outcome, &declines, error))
+        return false;
     // To decline only what its own optimizer made is no deliberate limit.
-    if (run_of(unoptimized ? &unoptimized->reply : &plain.reply, outcome->set).status == STATUS_OK)
+    if (!declines)
         conclude(outcome, VERDICT_BUG,
                  outcome->reply.status ? SYMPTOM_LOAD_ERROR : SYMPTOM_RUN_ERROR, outcome->message);
     return true;

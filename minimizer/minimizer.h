@@ -18,7 +18,7 @@ typedef struct {
     const Profile *profile;
     double deadline; // by wall_seconds, or 0
     bool nodes_only; // stop before shapes, attributes and values
-    bool cuts_only;  // keep each remaining node, and the values that it sees, as they are
+    bool cuts_only;  // keep the values that nodes see, and each remaining node but the last
 } Problem;
 
 // `test_case` has one data set, and fails. At the deadline, or an interrupt, the result is the best

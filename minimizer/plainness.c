@@ -105,6 +105,40 @@ static bool try_operator(Reducer *reducer, size_t index, const char *op, size_t 
     return reducer_try(reducer, &draft);
 }
 
+static bool try_negation(Reducer *reducer, Draft *draft, size_t index, const char *operand) {
+    Node *node = &draft->model.graph.nodes.items[index];
+    Names outputs = {node->outputs.items, 1, 1};
+    *node = (Node){"Neg", .schema = schema_find("Neg", opsets_default_version(draft->model.opsets)),
+                   .outputs = outputs};
+    LIST_PUSH(draft->arena, node->inputs, operand);
+    return reducer_try(reducer, draft);
+}
+
+// For a node that matters only in that its result is computed, and is no input.
+static bool try_plain_source(Reducer *reducer, size_t index) {
+    const char *name = node_output(&reducer->best.model.graph.nodes.items[index], 0);
+    Value value;
+    if (!*name || !reducer_value(reducer, name, &value))
+        return false;
+    Draft draft = reducer_draft(reducer);
+    const char *source = arena_format(draft.arena, "%s_source", name);
+    draft_add_leaf(&draft, source, value, false);
+    return try_negation(reducer, &draft, index, source);
+}
+
+// For a last node that matters only in that it reads what went wrong.
+void plain_ending(Reducer *reducer) {
+    Nodes nodes = reducer->best.model.graph.nodes;
+    if (nodes.count < 2)
+        return;
+    Node last = nodes.items[nodes.count - 1];
+    bool settled = node_is(&last, "Neg") || !*node_output(&last, 0);
+    for (size_t i = 0; i < LESSER(last.inputs.count, 3) && !settled; i++) {
+        Draft draft = reducer_draft(reducer);
+        settled = try_negation(reducer, &draft, nodes.count - 1, last.inputs.items[i]);
+    }
+}
+
 // Where any operator would do, the same few are used, so that like cases come out alike.
 void plain_operators(Reducer *reducer) {
     static const struct {
@@ -117,6 +151,8 @@ void plain_operators(Reducer *reducer) {
         for (size_t k = 0; k < COUNT_OF(STAND_INS) && !settled; k++)
             settled = node_is(node, STAND_INS[k].op) ||
                       try_operator(reducer, i, STAND_INS[k].op, STAND_INS[k].input_count);
+        settled =
+            settled || (reducer->best.model.graph.nodes.count > 1 && try_plain_source(reducer, i));
         if (!settled && strncmp(node->op, "Reduce", strlen("Reduce")) == 0 &&
             !node_is(node, "ReduceSum"))
             try_operator(reducer, i, "ReduceSum", 0);

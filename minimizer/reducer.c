@@ -170,7 +170,8 @@ static void run_tiers(Reducer *reducer) {
         drop_oddities, shrink_sequences, shrink_dims,  default_attributes,
         lower_ranks,   plain_types,      round_values, NULL};
     static Reduction *const LAST[] = {short_names, NULL};
-    static Reduction *const CUTS[] = {drop_outputs, cut_nodes, inline_subgraphs, NULL};
+    static Reduction *const CUTS[] = {drop_outputs, cut_nodes, inline_subgraphs, plain_ending,
+                                      NULL};
     while (reducer->problem->cuts_only && run_tier(reducer, CUTS)) {
     }
     bool nodes_only = reducer->problem->nodes_only, further = !reducer->problem->cuts_only;

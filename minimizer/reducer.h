@@ -36,6 +36,7 @@ void inline_subgraphs(Reducer *reducer);
 void narrow_interfaces(Reducer *reducer);
 void drop_operands(Reducer *reducer);
 void plain_operators(Reducer *reducer);
+void plain_ending(Reducer *reducer);
 void drop_oddities(Reducer *reducer);
 void shrink_sequences(Reducer *reducer);
 void shrink_dims(Reducer *reducer);

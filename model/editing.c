@@ -23,6 +23,14 @@ NameMap graph_prune_nodes(Arena *arena, Graph *graph) {
     return needed;
 }
 
+void graph_return_all(Arena *arena, Graph *graph) {
+    graph->outputs = (ValueInfos){0};
+    FOR_EACH (node, graph->nodes)
+        FOR_EACH (name, node->outputs)
+            if (**name && !node_is(node, "Constant"))
+                LIST_PUSH(arena, graph->outputs, (ValueInfo){*name});
+}
+
 #define KEEP_NEEDED(list, needed)                 \
     do {                                          \
         size_t kept = 0;                          \

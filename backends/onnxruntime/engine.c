@@ -247,24 +247,28 @@ static void learn_type_numbers(Runtime *runtime, Arena *arena) {
 static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *capabilities,
                                Error *error) {
     Yaml knowledge;
-    Names seen;
+    Names fixed, restarting, order = {0};
     if (!knowledge_read(arena, ONNXRUNTIME_KNOWLEDGE, &knowledge, &runtime->refusals, error) ||
-
-        !yaml_texts(arena, yaml_find(&knowledge, "fixed_passes"), &seen, error))
+        !yaml_texts(arena, yaml_find(&knowledge, "restarting_passes"), &restarting, error) ||
+        !yaml_texts(arena, yaml_find(&knowledge, "fixed_passes"), &fixed, error))
         return false;
     for (capabilities->newest_opset = NEWEST_OPSET;
          !accepts_opset(runtime, arena, capabilities->newest_opset);)
         if (--capabilities->newest_opset < OLDEST_OPSET)
             return FAIL(error, "it cannot load a model of one node: %s", runtime->message);
-    FOR_EACH (name, runtime->passes_run) {
+    FOR_EACH (name, restarting)
+        if (names_contain(runtime->passes_run, *name))
+            LIST_PUSH(arena, order, *name);
+    FOR_EACH (name, runtime->passes_run)
+        names_add_once(arena, &order, *name);
+    FOR_EACH (name, order) {
         const Yaml *trade = yaml_find(yaml_find(&knowledge, "trades"), *name);
         Pass pass = {*name, .trade = trade ? trade->text : NULL};
         const Yaml *rules = yaml_find(yaml_find(&knowledge, "rules"), pass.name);
         if (rules && !yaml_texts(arena, rules, &pass.rules, error))
             return false;
-        if (!names_contain(seen, pass.name))
+        if (!names_contain(fixed, pass.name))
             LIST_PUSH(arena, capabilities->passes, pass);
-        LIST_PUSH(arena, seen, pass.name);
     }
     learn_type_numbers(runtime, arena);
     return true;

@@ -34,6 +34,11 @@ fixed_passes:
   - CastFloat16Transformer
   - MemcpyTransformer
 
+# These run last, but after a change of theirs the others run again, and may only then do harm. So
+# for blame they count as the first.
+restarting_passes:
+  - FuseFp16InitializerToFp32NodeTransformer
+
 # Passes that give up accuracy on purpose. A wrong value that one of them causes is named so.
 trades:
   DoubleQDQPairsRemover: it merges two quantizations into one
@@ -91,4 +96,5 @@ refusals:
   - "*Only 4-D or 5-D tensor is supported*"
   - "*Failed to construct locale with name*"
   - "*either ?C? or ?B,C? dimensions with B > 0*"
+  - "*Multinomial*batch_size is < 1*"
   - "*Input spatial dimensions must be non-empty for sampling*"

@@ -1,0 +1,40 @@
+"""A failure is laid at the right door."""
+
+import re
+
+import numpy as np
+import onnx
+from building import f32, model_from_text, write_case
+from running import NEW_ORT, answer, harness
+
+
+def test_a_declined_node_is_no_bug_though_the_unoptimized_run_drops_it(tmp_path):
+    text = """g () => (int8 y) <int8 c = {3}> {
+        wide = Cast<to = 1, saturate = 0>(c)
+        y = Cast<to = 3>(wide)
+    }"""
+    case = write_case(tmp_path / "case", model_from_text(text))
+    shown = harness("replay", case, "-b", NEW_ORT).stdout
+    assert re.search(r"none +pass\n.* all +unsupported", shown)
+
+
+def test_a_pass_that_only_starts_the_others_again_is_not_blamed(tmp_path):
+    text = """g () => (float16[1] y) <float16 x = {0}, float16[1] k = {0}> {
+        scaled = Mul(x, k)
+        gate = Sigmoid(scaled)
+        y = Mul(gate, x)
+    }"""
+    case = write_case(tmp_path / "case", model_from_text(text))
+    assert answer("replay", case, "-b", NEW_ORT, status=1)["culprit"] == "QuickGeluFusion"
+
+
+def test_a_node_that_only_feeds_the_fault_becomes_a_plain_one(tmp_path):
+    text = """g (int8[1] q, float step) => (float[0] y) <int64[1] none = {0}> {
+        real = DequantizeLinear(q, step)
+        empty = Expand(real, none)
+        y = Abs(empty)
+    }"""
+    case = write_case(tmp_path / "case", model_from_text(text), [np.int8([1]), f32(2)[0]])
+    answer("minimize", case, "-b", NEW_ORT, "--out", tmp_path / "out", status=1)
+    nodes = onnx.load(tmp_path / "out/model.onnx").graph.node
+    assert [node.op_type for node in nodes] == ["Neg", "Expand", "Neg"]
