@@ -80,6 +80,12 @@ def test_deformed_taps_beyond_the_image():
     assert y.tight.tolist() == [[[False, True, True, False]]]
 
 
+def test_a_deformed_tap_may_overflow_before_it_is_masked():
+    y = ask("DeformConv", row(3e38, 1e38), row(2), row(0, 0), None, row(0, 0)).y
+    assert y.nominal.tolist() == [[[0, 0]]]
+    assert y.open.tolist() == [[[True, False]]]
+
+
 def test_causal_state_outlasts_a_short_input():
     inputs = row(4), row(1000, 100, 10, 1), None, row(1, 2, 3)
     y, state = ask("CausalConvWithState", *inputs, opset=27, outputs=2).outputs

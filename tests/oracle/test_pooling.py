@@ -99,3 +99,12 @@ def test_columns_overlap_on_three_axes():
     y = ask("Col2Im", x.reshape(2, 8, 18), i64(4, 3, 3), i64(2, 1, 2), **geometry).y
     assert y.tight.all()
     assert (y.nominal == padded[:, :, 1:, :, :3]).all()
+
+
+def test_a_lone_block_may_lose_the_sign_of_its_zero():
+    text = """g (float[1,1,1] x) => (float[1,1,1,1] y) <int64[2] ones = {1, 1}> {
+        image = Col2Im(x, ones, ones)
+        y = Ceil(image)
+    }"""
+    answer = Answer(model_from_text(text), [row(-0.0)])
+    assert all(answer.accepts(row(zero)[None]) for zero in (0.0, -0.0))

@@ -109,3 +109,10 @@ def test_bad_arguments_are_invalid(arguments):
 
 def test_even_a_scalar_needs_scales_or_sizes():
     assert ask("Resize", np.float32(1)).status == "invalid"
+
+
+def test_a_nearest_index_that_is_excluded_has_no_value():
+    for excluded in (0, 1):
+        y = resize(f32(7), sizes=i64(2), nearest_mode="ceil", exclude_outside=excluded).y
+        assert y.nominal.tolist() == [7, 7]
+        assert y.open.tolist() == [False, bool(excluded)]

@@ -77,9 +77,14 @@ static Cell sample(Call *call, const Deformation *plan, const Cell *plane,
                : value;
 }
 
+typedef struct {
+    Cell value;
+    Number largest_factor; // of the sample and its mask, or 0 without a mask
+} Masked;
+
 // Fills `column` with the masked sample of each channel and tap, for one window of one item.
 static void sample_window(Call *call, const Deformation *plan, size_t item, const int64_t *place,
-                          Cell *column) {
+                          Masked *column) {
     const Windows *windows = &plan->windows;
     size_t channels = plan->filter.channels, rank = (size_t)windows->image.rank;
     size_t place_index = position_offset(&windows->places, place);
@@ -95,25 +100,32 @@ static void sample_window(Call *call, const Deformation *plan, size_t item, cons
                 plan->math, cell_constant(plan->math, base),
                 allowed_get(plan->offsets, (row * rank + axis) * plan->place_count + place_index));
         }
-        column[i] =
+        Cell value =
             sample(call, plan, plan->x + (item * channels + channel) * image_size, coordinates);
-        if (plan->mask)
-            column[i] =
-                cell_multiply(plan->math, column[i],
-                              allowed_get(plan->mask, row * plan->place_count + place_index));
+        column[i] = (Masked){value};
+        if (plan->mask) {
+            Cell mask = allowed_get(plan->mask, row * plan->place_count + place_index);
+            column[i] = (Masked){cell_multiply(plan->math, value, mask),
+                                 GREATER(cell_magnitude(value), cell_magnitude(mask))};
+        }
         position_advance(&windows->kernel, tap);
     }
 }
 
-static Cell weigh_column(const Deformation *plan, const Cell *column, size_t map) {
+static Cell weigh_column(const Deformation *plan, const Masked *column, size_t map) {
     size_t count = plan->filter.group_channels * plan->taps;
-    const Cell *samples = column + filter_first_channel(&plan->filter, map) * plan->taps;
+    const Masked *samples = column + filter_first_channel(&plan->filter, map) * plan->taps;
     Sum sum = sum_begin(plan->math);
     for (size_t i = 0; i < count; i++) {
-        if (cell_is(samples[i], 0))
-            sum_add_skippable(&sum, plan->w[map * count + i]);
+        Cell weight = plan->w[map * count + i];
+        // The three factors may be multiplied in any order.
+        Number partial = samples[i].largest_factor * cell_magnitude(weight);
+        if (isfinite(partial) && partial > plan->math->largest)
+            sum_add(&sum, cell_open(&RULE_LITERAL_FORMULA, 0));
+        if (cell_is(samples[i].value, 0))
+            sum_add_skippable(&sum, weight);
         else
-            sum_add_product(&sum, samples[i], plan->w[map * count + i]);
+            sum_add_product(&sum, samples[i].value, weight);
     }
     if (plan->bias)
         sum_add(&sum, allowed_get(plan->bias, map));
@@ -161,7 +173,7 @@ static void run_deformed(Call *call) {
     if (!y->count)
         return;
     call_spend(call, (Number)y->count * filter->group_channels * plan.taps);
-    Cell *column = SCRATCH(call, Cell, filter->channels * plan.taps);
+    Masked *column = SCRATCH(call, Masked, filter->channels * plan.taps);
     int64_t place[MAX_RANK] = {0};
     for (size_t i = 0; i < filter->batch * plan.place_count; i++) {
         size_t item = i / plan.place_count;

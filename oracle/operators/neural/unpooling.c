@@ -117,6 +117,8 @@ static Cell overlay(const Arithmetic *math, const Cell *blocks, const int64_t *c
         if (!last.is_text)
             sum_add(&sum, last);
     }
+    // Even one block may be added to a zero, which turns -0 into 0.
+    last.signed_zero = false;
     if (count <= 1)
         return last;
     if (!last.is_text)

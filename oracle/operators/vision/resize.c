@@ -15,6 +15,9 @@ static const Rule LENGTH_ROUNDING = {"resize-length-rounding", BASIS_SILENT,
 static const Rule CROPPED_LENGTH = {
     "resize-cropped-length", BASIS_SILENT,
     "the text scales the output length by the roi, and shape inference does not"};
+static const Rule ALL_EXCLUDED = {
+    "resize-all-excluded", BASIS_SILENT,
+    "exclude_outside leaves no weight to renormalize when the nearest index is outside"};
 static const Rule ZERO_SIZE = {"resize-to-nothing", BASIS_SILENT,
                                "a size of 0 implies a scale of 0, which is not allowed"};
 static const Rule EMPTY_AS_ABSENT = {
@@ -94,6 +97,7 @@ static void read_modes(Resize *resize) {
     resize->extrapolation = cell_exact(node_float(call->node, "extrapolation_value"));
     if (filter == FILTER_NEAREST) {
         sampler->nearest = NEAREST[attribute_choice(call, "nearest_mode", NEAREST_MODES)];
+        sampler->nearest_outside = node_int(call->node, "exclude_outside") ? &ALL_EXCLUDED : NULL;
         return;
     }
     resize->antialias = node_int(call->node, "antialias");

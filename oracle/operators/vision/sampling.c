@@ -63,6 +63,8 @@ static void add_candidates(const Sampler *sampler, int axis, Cell coordinate, Fo
     int64_t first = (int64_t)sampler->nearest(coordinate.low);
     int64_t last = (int64_t)sampler->nearest(coordinate.high);
     int64_t nominal = (int64_t)sampler->nearest(coordinate.nominal);
+    if (sampler->nearest_outside && (first < 0 || last >= sampler->image->shape.dims[axis]))
+        *into = (Footprint){.rule = sampler->nearest_outside, .open = true};
     into->taps = SCRATCH(sampler->call, Tap, (size_t)(last - first + 2));
     into->taps[into->count++].offset = offset_at(sampler, axis, nominal);
     for (int64_t index = first; index <= last; index++)

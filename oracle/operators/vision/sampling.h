@@ -26,6 +26,7 @@ typedef struct {
     Edge edge;
     Number cubic_coefficient;
     Number (*nearest)(Number coordinate); // never falls as its argument rises
+    const Rule *nearest_outside; // if set, opens a sample whose nearest index may be outside
 } Sampler;
 
 enum { OUTSIDE = -1 };
