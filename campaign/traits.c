@@ -130,10 +130,22 @@ static bool is_connected(Arena *arena, const Graph *graph) {
     return count == graph->nodes.count;
 }
 
+// Whether one node omits an output and another an input, which share the empty name.
+static bool pairs_omissions(const Graph *graph) {
+    FOR_EACH (writer, graph->nodes)
+        FOR_EACH (reader, graph->nodes)
+            if (reader != writer && names_contain(writer->outputs, "") &&
+                names_contain(reader->inputs, ""))
+                return true;
+    return false;
+}
+
 Names minimal_traits(Arena *arena, const Graph *graph, const Evaluation *evaluation) {
     enum { MOST_NODES = 100 };
     Names traits = graph_traits(arena, graph, evaluation, NULL);
-    if (graph->nodes.count <= MOST_NODES && !is_connected(arena, graph))
+    if (graph->nodes.count == 2 && pairs_omissions(graph))
+        LIST_PUSH(arena, traits, "Graph:omissions");
+    else if (graph->nodes.count <= MOST_NODES && !is_connected(arena, graph))
         LIST_PUSH(arena, traits, "Graph:apart");
     FOR_EACH (node, graph->nodes)
         if (node_is(node, "DequantizeLinear") &&

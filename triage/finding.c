@@ -32,6 +32,7 @@ const char *operator_family(const char *op) {
         {"IntegerProduct", "MatMulInteger ConvInteger QLinearMatMul QLinearConv"},
         {"Cast", "CastLike"},
         {"Resize", "Upsample"},
+        {"Random", "RandomNormal RandomNormalLike RandomUniform RandomUniformLike Bernoulli"},
         {"Window", "HannWindow HammingWindow BlackmanWindow"},
     };
     for (size_t i = 0; i < COUNT_OF(FAMILIES); i++)
@@ -89,6 +90,9 @@ static const char *kernel_cause(Arena *arena, const Sighting *sighting, const ch
     Names ops = telling_families(arena, sighting->ops);
     const char *families = names_join(arena, ops.count ? ops : sighting->ops, " ");
     bool crash = string_equal(class, "crash"), wrong_value = string_equal(class, "wrong-value");
+    // The empty name is taken for a value's, and each operator trips over that in its own way.
+    if (*oddity_among(arena, sighting->traits, "omissions"))
+        return "omissions";
     // An input's default is mishandled whichever operator reads it.
     if (sighting->title && string_equal(class, "error") &&
         *oddity_among(arena, sighting->traits, "overridable"))

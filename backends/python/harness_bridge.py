@@ -1,5 +1,6 @@
 """A worker that serves a runtime or a tool written for Python."""
 
+import ctypes
 import os
 import re
 import signal
@@ -17,9 +18,10 @@ from harness_targets import Rewrite, Session, Target, find_target
 from harness_wire import Record, Status, Tag, receive, records_of, send
 from onnx import numpy_helper
 
+LIBC, M_PERTURB, POISON = ctypes.CDLL(None), -6, 0x3A
 REFUSAL = re.compile(
-    r"not (yet )?(implemented|supported)|not support|unsupported|only support"
-    r"|no implementation|NOT_IMPLEMENTED|does not implement|unknown activation",
+    r"not (yet )?(implemented|supported)|not support|unsupported|only (support|applies)"
+    r"|no implementation|NOT_IMPLEMENTED|does not implement|unknown activation|with B > 0",
     re.IGNORECASE,
 )
 
@@ -108,6 +110,9 @@ def answer(target: Target, message: bytes) -> Iterator[Record]:
             serialized = payload
         elif tag == Tag.DISABLE:
             skipped.append(payload.decode())
+        elif tag == Tag.TIMED:
+            # A read of fresh memory then gives the same answer each time, and can be blamed.
+            LIBC.mallopt(M_PERTURB, 0 if any(payload) else POISON)
         elif tag == Tag.RUN:
             runs.append({})
         elif tag == Tag.INPUT:

@@ -1,8 +1,9 @@
 """OpenVINO, the Python bridge, and a worker of a vendor's own."""
 
+import numpy as np
 import pytest
 from building import BUILD, f32, model_from_text, model_of_node, write_case
-from running import CORPUS, INT8_CASE, OPENVINO, aimed, answer, findings, refusal
+from running import CORPUS, INT8_CASE, OPENVINO, aimed, answer, findings, harness, refusal
 
 REFERENCE = "python:module=onnx.reference"
 FOLDABLE = (
@@ -98,3 +99,20 @@ def test_the_example_worker_is_a_whole_backend(tmp_path):
     run = aimed(worker, tmp_path / "s.db", "Identity", "--nodes", 1, cases=100, status=0)
     assert run["findings"] == 0 and run["unsupported"] < 90
     assert answer("replay", INT8_CASE, "-b", worker)["verdict"] == "unsupported"
+
+
+def test_fresh_memory_holds_a_pattern(tmp_path):
+    body = "import numpy; return [numpy.empty(4096, 'float32')]"
+    (tmp_path / "mine.py").write_text(OWN_BACKEND.format(body))
+    x = np.zeros(4096, np.float32)
+    case = write_case(tmp_path / "case", model_of_node("Neg", [x]), [x])
+    shown = harness("replay", case, "-b", "python:module=mine", cwd=tmp_path, status=1).stdout
+    assert "4096 of 4096" in shown and str(np.frombuffer(b"\xc5" * 4, np.float32)[0]) in shown
+
+
+def test_an_omitted_output_that_is_read_as_an_input_is_one_finding(tmp_path):
+    store = tmp_path / "s.db"
+    aim = ["--nodes", 6, "--opset", "18-21", "--types", "float32,int64"]
+    aimed(REFERENCE, store, "LayerNormalization,Clip", *aim, cases=200)
+    [found] = [f for f in findings(store) if "Graph:omissions" in f["traits"]]
+    assert len({variant["ops"][-1] for variant in found["variants"]}) > 1
