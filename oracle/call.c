@@ -2,6 +2,7 @@
 
 #include "model/onnx_file.h"
 
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -220,4 +221,16 @@ const Allowed **call_graph(Call *call, const Graph *graph, const Allowed *const 
             call_doubt(call, outputs[i]->doubt);
     }
     return outputs;
+}
+
+Cell call_real(const Call *call, const Arithmetic *math, const char *name) {
+    float value = node_float(call->node, name);
+    Cell real = cell_exact(value);
+    if (math->type != TYPE_FLOAT64 || attributes_find(call->node->attributes, name))
+        return real;
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    double printed = g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%g", value), NULL);
+    if ((float)printed == value)
+        cell_include(&real, printed);
+    return real;
 }

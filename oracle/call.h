@@ -67,6 +67,10 @@ void call_spend(Call *call, Number steps);
 void *call_allocate(Call *call, size_t count, size_t size);
 #define SCRATCH(call, Type, count) ((Type *)call_allocate(call, count, sizeof(Type)))
 
+// A float attribute. If it is left out, a float64 runtime may also read the default as the text
+// prints it: 1e-05 is not the float32 nearest to it.
+Cell call_real(const Call *call, const Arithmetic *math, const char *name);
+
 static inline const Arithmetic *call_math(const Call *call, ElementType type) {
     return &call->evaluation->profile->arithmetic[type];
 }

@@ -109,3 +109,10 @@ def test_shrink_of_integers_is_exact_unless_an_attribute_has_a_fraction():
     assert (whole.low == i64(2**60 - 1, -3, 0)).all() and whole.tight.all()
     y = ask("Shrink", np.array([5, 0], np.uint8), bias=1.5).y
     assert (y.low.tolist(), y.high.tolist()) == ([3, 0], [4, 0])
+
+
+@pytest.mark.parametrize("given", [{}, {"alpha": 0.01}])
+def test_in_float64_a_default_slope_may_be_read_as_it_is_printed(given):
+    y = ask("LeakyRelu", np.float64([-1]), **given).y
+    assert y.holds(-float(np.float32(0.01))).item()
+    assert y.holds(-0.01).item() == (not given)

@@ -154,3 +154,11 @@ def test_the_mean_may_be_a_running_one(seed):
     allowed = ask("LayerNormalization", x, np.ones(x.shape[1], np.float32), outputs=2).outputs[1]
     assert allowed.holds(mean[:, None]).all()
     assert not allowed.holds(mean[:, None] + 1e-5)[1:].any()
+
+
+@pytest.mark.parametrize("given", [{}, {"epsilon": 1e-5}])
+def test_in_float64_a_default_may_be_read_as_it_is_printed(given):
+    one, zero = np.ones(1), np.zeros(1)
+    y = ask("BatchNormalization", one[None], one, zero, zero, zero, **given).y
+    assert y.holds(1 / np.sqrt(float(np.float32(1e-5)))).item()
+    assert y.holds(1 / np.sqrt(1e-5)).item() == (not given)

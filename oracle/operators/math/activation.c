@@ -21,9 +21,9 @@ typedef struct {
 } Activation;
 
 // An attribute is a float32, which a runtime may or may not convert to the tensor's type.
-static Cell real_attribute(const Arithmetic *math, float value) {
-    Cell converted = cell_exact(round_to_float(math->type, value));
-    return cell_flush(math, cell_union(converted, cell_exact(value)));
+static Cell real_attribute(const Arithmetic *math, Cell value) {
+    Cell converted = cell_exact(round_to_float(math->type, value.nominal));
+    return cell_flush(math, cell_union(converted, value));
 }
 
 // The function bodies hold their constants as float32, even for float64 tensors.
@@ -184,9 +184,9 @@ static void run_activation(Call *call) {
     const Arithmetic *math = call->inputs[0]->math;
     Parameters parameters = {0};
     if (activation->first)
-        parameters.first = real_attribute(math, node_float(call->node, activation->first));
+        parameters.first = real_attribute(math, call_real(call, math, activation->first));
     if (activation->second)
-        parameters.second = real_attribute(math, node_float(call->node, activation->second));
+        parameters.second = real_attribute(math, call_real(call, math, activation->second));
     activate(call, activation->formula, &parameters);
 }
 
@@ -216,7 +216,7 @@ static void run_parametric_relu(Call *call) {
 // For integers, the prose uses the attribute as it is, and the function body casts it first.
 static Cell shrink_attribute(const Arithmetic *math, float value) {
     if (!math->integer)
-        return real_attribute(math, value);
+        return real_attribute(math, cell_exact(value));
     Number whole = truncl(value);
     if (!(whole >= math->lowest && whole <= math->largest))
         return cell_open(&RULE_INTEGER_OVERFLOW, value);

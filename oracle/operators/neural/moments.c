@@ -68,8 +68,8 @@ Moments group_moments(const Precisions *math, const Cell *x, const Groups *group
     return (Moments){mean, cell_union(statistic(&spread, groups->size), one_pass)};
 }
 
-Cell inverse_deviation(const Arithmetic *math, Cell variance, Number epsilon) {
-    Cell padded = cell_add(math, variance, cell_constant(math, epsilon));
+Cell inverse_deviation(const Arithmetic *math, Cell variance, Cell epsilon) {
+    Cell padded = cell_add(math, variance, cell_round(math, epsilon));
     return cell_reciprocal(math, cell_sqrt(math, padded));
 }
 

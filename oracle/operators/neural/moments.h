@@ -24,7 +24,7 @@ Cell group_mean_square(const Precisions *math, const Cell *x, const Groups *grou
 Moments group_moments(const Precisions *math, const Cell *x, const Groups *groups, size_t group);
 
 // 1 / sqrt(variance + epsilon)
-Cell inverse_deviation(const Arithmetic *math, Cell variance, Number epsilon);
+Cell inverse_deviation(const Arithmetic *math, Cell variance, Cell epsilon);
 
 // (x - mean) * inverse * scale + bias, with the factors in any order, or as x * s + (b - mean * s).
 Cell standardize(const Precisions *math, Cell x, Cell mean, Cell inverse, Cell scale, Cell bias);

@@ -27,7 +27,7 @@ typedef struct {
     Groups groups;
     const Cell *x;
     Coefficients scale, bias;
-    Number epsilon;
+    Cell epsilon;
     Allowed *y;
 } Normalization;
 
@@ -45,7 +45,7 @@ static Normalization normalization_begin(Call *call, const Shape *view, AxisSet 
                            .groups = call_groups(call, view, axes),
                            .x = call_cells(call, x),
                            .scale.absent = 1,
-                           .epsilon = node_float(call->node, "epsilon"),
+                           .epsilon = call_real(call, x->math, "epsilon"),
                            .y = y};
 }
 
@@ -109,8 +109,8 @@ static void run_mean_variance(Call *call) {
     }
 }
 
-static Cell running_average(const Arithmetic *math, Cell before, Cell current, Number momentum) {
-    Cell kept = cell_constant(math, momentum);
+static Cell running_average(const Arithmetic *math, Cell before, Cell current, Cell momentum) {
+    Cell kept = cell_round(math, momentum);
     Sum sum = sum_begin(math);
     sum_add_product(&sum, before, kept);
     sum_add_product(&sum, current, cell_subtract(math, cell_exact(1), kept));
@@ -123,7 +123,8 @@ static void train_batch(Call *call, Normalization *plan) {
     Allowed *outputs[5];
     for (size_t i = 1; i < COUNT_OF(outputs); i++)
         outputs[i] = call_output(call, i, mean->type, &mean->shape);
-    Number momentum = node_float(call->node, "momentum"), count = plan->groups.size;
+    Cell momentum = call_real(call, math, "momentum");
+    Number count = plan->groups.size;
     Precisions statistics = plan->math;
     if (call->version >= 15 && statistics.input->type == TYPE_FLOAT16)
         statistics.inner = call_math(call, TYPE_FLOAT32);
@@ -284,7 +285,7 @@ static void run_local_response(Call *call) {
     size_t before = (size_t)(size - 1) / 2, after = (size_t)size / 2;
     Cell bias = cell_constant(math, node_float(call->node, "bias"));
     Cell beta = cell_constant(math, node_float(call->node, "beta"));
-    Cell weight = cell_divide(math, cell_constant(math, node_float(call->node, "alpha")),
+    Cell weight = cell_divide(math, cell_round(math, call_real(call, math, "alpha")),
                               cell_constant(math, size));
     Groups pixels = call_groups(call, &x->shape, axis_span(1, 2));
     call_spend(call, (Number)x->count * LESSER((size_t)size, pixels.size));
