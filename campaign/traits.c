@@ -140,9 +140,27 @@ static bool pairs_omissions(const Graph *graph) {
     return false;
 }
 
+// Whether a node has one result that is returned, and another that is read.
+static bool parts_results(const Graph *graph) {
+    FOR_EACH (node, graph->nodes) {
+        bool returned = false, read = false;
+        FOR_EACH (name, node->outputs) {
+            bool is_output = value_infos_find(graph->outputs, *name);
+            returned |= is_output;
+            FOR_EACH (reader, graph->nodes)
+                read |= **name && !is_output && names_contain(reader->inputs, *name);
+        }
+        if (returned && read)
+            return true;
+    }
+    return false;
+}
+
 Names minimal_traits(Arena *arena, const Graph *graph, const Evaluation *evaluation) {
     enum { MOST_NODES = 100 };
     Names traits = graph_traits(arena, graph, evaluation, NULL);
+    if (graph->nodes.count == 2 && parts_results(graph))
+        LIST_PUSH(arena, traits, "Graph:parted-results");
     if (graph->nodes.count == 2 && pairs_omissions(graph))
         LIST_PUSH(arena, traits, "Graph:omissions");
     else if (graph->nodes.count <= MOST_NODES && !is_connected(arena, graph))

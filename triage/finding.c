@@ -113,6 +113,9 @@ static const char *kernel_cause(Arena *arena, const Sighting *sighting, const ch
 
 // A pass that overlooks an oddity does so round many operators, each with words of its own.
 static const char *pass_cause(Arena *arena, const Sighting *sighting, const char *class) {
+    // To mix up the results of a node gives any symptom, with any operator that has several.
+    if (*oddity_among(arena, sighting->traits, "parted-results"))
+        return "parted-results";
     bool wrong_value = string_equal(class, "wrong-value");
     const char *oddity = oddity_among(arena, sighting->traits,
                                       "rare-type per-axis output_dtype unnamed string empty");

@@ -27,6 +27,8 @@ static const struct {
     {"END: node: .*? CALLBACK HAS THROWN:", ""},
     {"While validating (ONNX )?node '(<Node\\(|\\w+::)?(\\w+).*?'( with friendly_name '.*?')?:",
      "\\3:"},
+    // The errors of later nodes follow from the first.
+    {"(\\(op_type:.*?) \\(op_type:.*", "\\1"},
     {"\\(op_type:(\\w+).*?\\):", "\\1:"},
     // A source position, and the signature that follows it.
     {"\\S+\\.(cc|cpp|h|hpp|c|cu):\\d+ ([^()]*?[\\w>=]::[\\w~]+(\\((?:[^()]|(?3))*\\))( "
@@ -41,6 +43,7 @@ static const struct {
     {"\\b_inlfunc_\\w+|OpType: \\w+", "_"},
     {"\\b(tensor|seq|optional)(\\((?:[^()]|(?2))*\\))", "T"},
     {"\\b(u?int\\d+|b?float\\w*|double|bool|MLFloat16)(_t)?\\b", "T"},
+    {"\\bT\\[[\\w,? ]*\\]", "T[]"},
     {"\\bnp\\.T\\((-?\\d+)\\)", "\\1"},
     {"[{\\[(]([-\\d?_, ]|n\\d)*[}\\])]", "[]"},
     // The names that the generator and the minimizer give, also with the next word run into them.

@@ -116,3 +116,11 @@ def test_an_omitted_output_that_is_read_as_an_input_is_one_finding(tmp_path):
     aimed(REFERENCE, store, "LayerNormalization,Clip", *aim, cases=200)
     [found] = [f for f in findings(store) if "Graph:omissions" in f["traits"]]
     assert len({variant["ops"][-1] for variant in found["variants"]}) > 1
+
+
+def test_a_pass_that_mixes_up_the_results_of_a_node_is_one_finding(tmp_path):
+    store = tmp_path / "s.db"
+    aim = ["--nodes", 5, "--opset", "18-21", "--types", "float32,int64"]
+    aimed("python:module=onnxslim", store, "Split,TopK,Neg", *aim, cases=100)
+    [found] = [f for f in findings(store) if "Graph:parted-results" in f["traits"]]
+    assert {variant["ops"][0] for variant in found["variants"]} == {"Split", "TopK"}

@@ -33,6 +33,9 @@ static void wrong_values_of_a_loop_are_not_laid_on_the_node_before(void **arena)
 static void titles_lose_types_and_names_but_keep_words(void **arena) {
     assert_string_equal(title_of(*arena, "mismatch: N7runtime4TypeIdEE"),
                         title_of(*arena, "mismatch: N7runtime4TypeINS_4HalfEEE"));
+    assert_string_equal(title_of(*arena, "it takes float32[batch,2]"), "it takes T[]");
+    assert_string_equal(title_of(*arena, "(op_type:Split): bad (op_type:Neg): worse"),
+                        "Split: bad");
     assert_string_equal(title_of(*arena, "Can't merge 'a b' with t3"), "Can't merge _ with _");
 }
 
