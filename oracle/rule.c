@@ -33,6 +33,10 @@ const Rule RULE_LITERAL_FORMULA = {
 const Rule RULE_ZERO_TIMES_SPECIAL = {
     "zero-times-special", BASIS_SILENT,
     "a zero factor on infinity or NaN may be computed or skipped"};
+const Rule RULE_EMPTY_IN_BODY = {
+    "empty-in-function-body", BASIS_SILENT,
+    "the prose does not mention this empty tensor, and the function body is undefined on it",
+    .permits_error = true};
 const Rule RULE_RANDOM = {"random", BASIS_UNDEFINED,
                           "no generator is named, so random values are known only by their range",
                           .random = true};

@@ -60,7 +60,7 @@ def test_a_narrow_softmax_precision_widens_the_result():
 def test_an_empty_batch_of_packed_heads_may_be_refused():
     x = np.zeros((0, 1, 2), np.float32)
     answer = ask("Attention", x, x, x, opset=24, q_num_heads=1, kv_num_heads=1)
-    assert (answer.y.shape, answer.excuse) == (x.shape, "empty-packed-heads")
+    assert (answer.y.shape, answer.excuse) == (x.shape, "empty-in-function-body")
 
 
 def test_rotation_by_a_position_out_of_range_opens_only_the_rotated_pairs_of_that_token():

@@ -52,4 +52,6 @@ def test_cubic_at_a_border_may_clamp_the_position_or_the_taps():
 def test_affine_grid_leaves_only_a_single_aligned_corner_free():
     y = ask("AffineGrid", f32([[2, 0, 5], [0, 1, 0]]), i64(1, 1, 1, 3), align_corners=1).y
     assert y.holds([[3, -1], [5, 0], [7, 1]]).all()
-    assert y.tight[..., 0].all()
+    assert (y.high - y.low)[..., 0].max() < 1e-4
+    assert y.nan.all()
+    assert not ask("AffineGrid", f32([[2, 0, 5], [0, 1, 0]]), i64(1, 1, 1, 3)).y.nan.any()

@@ -18,4 +18,4 @@ def test_a_label_out_of_range_opens_only_its_own_loss():
 def test_cross_entropy_of_no_samples_may_be_refused():
     answer = ask("SoftmaxCrossEntropyLoss", LOG_PROBABILITIES[:0], i64(), reduction="sum")
     assert answer.y.holds(0)
-    assert answer.excuse == "loss-empty-scores"
+    assert answer.excuse == "empty-in-function-body"

@@ -8,10 +8,6 @@ static const Rule IGNORED_IN_MEAN = {"loss-ignored-in-mean", BASIS_SILENT,
                                      "a mean may or may not count the samples that are ignored"};
 static const Rule NO_SAMPLES = {"loss-no-samples", BASIS_UNDEFINED,
                                 "the mean of no samples is undefined", .permits_error = true};
-static const Rule EMPTY_SCORES = {
-    "loss-empty-scores", BASIS_UNDEFINED,
-    "without samples or classes, the function body's Reshape has a -1 beside a zero",
-    .permits_error = true};
 
 typedef struct {
     const Allowed *scores, *weights;
@@ -114,8 +110,9 @@ static void run_loss(Call *call) {
     const Allowed *x = call->inputs[0];
     REQUIRE(call, x->shape.rank >= 2, "the input has no axis of classes");
     if (call->row->variant == SCORES) {
-        if (!shape_span(&x->shape, 0, 2))
-            call_excuse(call, &EMPTY_SCORES);
+        // The body reshapes to [0, 0, -1] and back, when a later 0 has no dimension to copy.
+        if (!shape_span(&x->shape, 0, 2) || !shape_span(&x->shape, 3, x->shape.rank))
+            call_excuse(call, &RULE_EMPTY_IN_BODY);
         x = call_mapped_lanes(call, x, axis_span(1, 2), cells_log_softmax);
         call_set_output(call, 1, x);
     }

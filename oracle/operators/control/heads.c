@@ -2,11 +2,6 @@
 
 #include "oracle/functions.h"
 
-static const Rule EMPTY_HEADS = {
-    "empty-packed-heads", BASIS_SILENT,
-    "the function body finds the head size by a Reshape that an empty tensor leaves undefined",
-    .permits_error = true};
-
 Heads call_heads(Call *call, const Allowed *tensor, const char *attribute) {
     const int64_t *dims = tensor->shape.dims;
     int64_t count = node_int(call->node, attribute);
@@ -15,8 +10,9 @@ Heads call_heads(Call *call, const Allowed *tensor, const char *attribute) {
     bool packed = tensor->shape.rank == 3;
     REQUIRE(call, packed ? count > 0 && dims[2] % count == 0 : !count || count == dims[1],
             "'%s' does not fit the shape of an input", attribute);
-    if (packed && !tensor->count)
-        call_excuse(call, &EMPTY_HEADS);
+    // The body finds a packed head size by a -1, and gives an unpacked one to Reshape as it is.
+    if (packed ? !tensor->count : !dims[3])
+        call_excuse(call, &RULE_EMPTY_IN_BODY);
     return (Heads){.batch = (size_t)dims[0],
                    .heads = (size_t)(packed ? count : dims[1]),
                    .tokens = (size_t)dims[packed ? 1 : 2],

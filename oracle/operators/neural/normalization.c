@@ -199,6 +199,8 @@ static void run_channel_groups(Call *call) {
                        (int64_t)shape_span(shape, 2, shape->rank));
     size_t elements = 0;
     REQUIRE(call, shape_checked_count(&view, &elements), "num_groups is too large");
+    if (grouped && !elements)
+        call_excuse(call, &RULE_EMPTY_IN_BODY);
     Normalization plan = normalization_begin(call, &view, axis_span(2, 4));
     bool per_channel = grouped && call->version >= 21;
     if (per_channel)
@@ -229,6 +231,9 @@ static Normalization trailing_normalization(Call *call) {
 
 static void run_layer(Call *call) {
     Normalization plan = trailing_normalization(call);
+    // The body flattens to two axes and reshapes back, when a 0 copies another dimension.
+    if (plan.y->shape.rank > 2 && !shape_span(&plan.y->shape, 1, plan.y->shape.rank))
+        call_excuse(call, &RULE_EMPTY_IN_BODY);
     ElementType type = call_wants_output(call, 1) || call_wants_output(call, 2)
                            ? call_type_attribute(call, "stash_type", 1)
                            : plan.math.inner->type;

@@ -10,8 +10,9 @@ static const Rule NEAREST_TIE = {"grid-nearest-tie", BASIS_SILENT,
 static const Rule CUBIC_BORDER = {
     "grid-cubic-border", BASIS_SILENT,
     "border padding may clamp the position, or only the elements that the cubic reads"};
-static const Rule ONE_CORNER = {"grid-one-corner", BASIS_SILENT,
-                                "with align_corners, an axis of length 1 is at both -1 and 1"};
+static const Rule ONE_CORNER = {
+    "grid-one-corner", BASIS_SILENT,
+    "with align_corners, an axis of length 1 is at both -1 and 1, and the function body gives NaN"};
 
 // That of torch.nn.functional.grid_sample, to which the text refers.
 #define CUBIC_COEFFICIENT (-0.75L)
@@ -139,8 +140,10 @@ static void run_grid_sample(Call *call) {
 // The function body steps from -1 in float32, whatever the type, and may round at each step.
 static Cell even_position(Call *call, const Arithmetic *math, Number index, Number length,
                           bool align_corners) {
+    if (length == 1 && align_corners)
+        return cell_under(&ONE_CORNER, cell_union(cell_range(-1, -1, 1), cell_nan()));
     if (length == 1)
-        return align_corners ? cell_under(&ONE_CORNER, cell_range(-1, -1, 1)) : cell_exact(0);
+        return cell_exact(0);
     Number position = (align_corners ? 2 * index / (length - 1) : (2 * index + 1) / length) - 1;
     return cell_widen(cell_exact(position), 0,
                       (index / 2 + 2) * call_math(call, TYPE_FLOAT32)->sum_unit + 2 * math->unit);
