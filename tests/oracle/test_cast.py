@@ -259,3 +259,16 @@ def test_a_cast_to_the_same_float_type_changes_no_allowance():
         return y.holds(0), y.holds(np.nan)
 
     assert product("Cast<to = 1>") == product("Identity") == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("steps", "excuse"),
+    [
+        ("t = Cast<to=8>(x)", "cast-string-not-a-number"),
+        ("t = RandomNormalLike<scale=1e12>(x)", "cast-out-of-range"),
+        ("t = RandomUniformLike(x)", None),
+    ],
+)
+def test_a_cast_may_refuse_what_an_open_value_may_be(steps, excuse):
+    model = model_from_text(f"g (float[1] x) => (int32[1] y) {{ {steps} y = Cast<to=6>(t) }}")
+    assert Answer(model, [f32(1)]).excuse == excuse

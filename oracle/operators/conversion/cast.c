@@ -124,6 +124,8 @@ static Cell convert(Call *call, const Conversion *conversion, Cell x) {
     x = type_is_integer(from) || from == TYPE_BOOL ? with_positive_zero(x) : x;
     if (to == TYPE_STRING)
         return from == TYPE_STRING ? x : cell_to_text(call, from, x);
+    if (x.open && type_is_float(from) && type_is_integer(to) && !fits(conversion->to, x))
+        call_excuse(call, &RULE_OUT_OF_RANGE);
     return convert_number(conversion, from == TYPE_STRING ? cell_from_text(call, to, x) : x);
 }
 

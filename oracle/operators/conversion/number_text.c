@@ -79,8 +79,11 @@ Cell cell_from_text(Call *call, ElementType type, Cell text) {
         memcpy(characters, text.text->data, size);
     Literal literal = strlen(characters) == size ? classify(characters) : LITERAL_NONE;
     Number value = literal == LITERAL_NONE ? 0 : strtold(characters, NULL);
-    if (text.open)
+    if (text.open) {
+        // Any text may stand there, and so one that is not a number.
+        call_excuse(call, &RULE_NOT_A_LITERAL);
         return cell_open(text.rule, value);
+    }
     if (type_is_float(type) && literal != LITERAL_NONE)
         return read_float(call, type, characters, literal);
     const TypeFacts *facts = type_facts(type);
