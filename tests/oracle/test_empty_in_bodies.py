@@ -45,11 +45,14 @@ def attention(*shape):
         (group_norm, (1, 1, 2), False),
         (instance_norm, (0, 1, 2), False),
         (layer_norm, (1, 0, 1), True),
+        (layer_norm, (0,), True),
+        (layer_norm, (1, 0), False),
         (layer_norm, (0, 1, 1), False),
         (causal_conv, (1, 0, 1), True),
         (causal_conv, (0, 1, 1), False),
         (attention, (1, 1, 1, 0), True),
-        (attention, (1, 1, 1, 1), False),
+        (attention, (1, 1, 0, 1), True),
+        (attention, (0, 1, 1, 1), False),
     ],
 )
 def test_only_an_empty_tensor_that_the_body_cannot_take_may_be_refused(operator, shape, excused):

@@ -220,6 +220,9 @@ static void take_operands(Call *call, Attention *attention) {
     attention->values = with_past(call, OUT_VALUES, &values, past_values);
     REQUIRE(call, attention->keys.tokens == attention->values.tokens,
             "past_key and past_value differ in length");
+    // The body repeats the heads by a Reshape, in which a 0 copies another dimension.
+    if (!attention->keys.tokens || !keys.size || !values.size)
+        call_excuse(call, &RULE_EMPTY_IN_BODY);
     attention->past_length = attention->keys.tokens - keys.tokens;
     attention->results = attention->queries;
     attention->results.size = values.size;

@@ -10,8 +10,7 @@ Heads call_heads(Call *call, const Allowed *tensor, const char *attribute) {
     bool packed = tensor->shape.rank == 3;
     REQUIRE(call, packed ? count > 0 && dims[2] % count == 0 : !count || count == dims[1],
             "'%s' does not fit the shape of an input", attribute);
-    // The body finds a packed head size by a -1, and gives an unpacked one to Reshape as it is.
-    if (packed ? !tensor->count : !dims[3])
+    if (packed && !tensor->count) // the body finds the head size by a -1
         call_excuse(call, &RULE_EMPTY_IN_BODY);
     return (Heads){.batch = (size_t)dims[0],
                    .heads = (size_t)(packed ? count : dims[1]),

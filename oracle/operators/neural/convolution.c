@@ -157,11 +157,13 @@ static void run_causal(Call *call) {
     Shape state_shape = SHAPE(x->shape.dims[0], channels, taps - 1);
     REQUIRE(call, !bias || shape_equal(&bias->shape, &SHAPE(channels)), "the bias does not fit");
     REQUIRE(call, !past || shape_equal(&past->shape, &state_shape), "past_state does not fit");
-    if (!channels) // the body's Conv would have no group
-        call_excuse(call, &RULE_EMPTY_IN_BODY);
     bool activates = asks_for_silu(call);
     Allowed *y = call_output(call, 0, x->type, &x->shape);
     Allowed *present = call_output(call, 1, x->type, &state_shape);
+    if (!channels) { // the body's Conv would have no group
+        call_excuse(call, &RULE_EMPTY_IN_BODY);
+        return;
+    }
     call_spend(call, (Number)y->count * taps);
     size_t length = (size_t)x->shape.dims[2], kept = (size_t)taps - 1;
     const Cell *cells = call_cells(call, x), *weights = call_cells(call, w);

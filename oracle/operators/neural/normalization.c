@@ -229,10 +229,19 @@ static Normalization trailing_normalization(Call *call) {
     return plan;
 }
 
+// The body flattens to two axes and reshapes back, when a 0 copies another dimension.
+static bool is_lost_in_flattening(Call *call, const Shape *shape) {
+    int axis = call_axis(call, node_int(call->node, "axis"), shape->rank);
+    const size_t flat[] = {shape_span(shape, 0, axis), shape_span(shape, axis, shape->rank)};
+    for (int i = 0; i < shape->rank; i++)
+        if (!shape->dims[i] && (i >= 2 || flat[i]))
+            return true;
+    return false;
+}
+
 static void run_layer(Call *call) {
     Normalization plan = trailing_normalization(call);
-    // The body flattens to two axes and reshapes back, when a 0 copies another dimension.
-    if (plan.y->shape.rank > 2 && !shape_span(&plan.y->shape, 1, plan.y->shape.rank))
+    if (is_lost_in_flattening(call, &plan.y->shape))
         call_excuse(call, &RULE_EMPTY_IN_BODY);
     ElementType type = call_wants_output(call, 1) || call_wants_output(call, 2)
                            ? call_type_attribute(call, "stash_type", 1)
