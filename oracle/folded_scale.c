@@ -71,14 +71,23 @@ static bool lets_scale_through(const Node *node) {
     return false;
 }
 
-// The largest operand of the product that this node is or may be folded into, with the scales
-// between them. Zero if there is no such product.
-static Number product_operand(const Call *call) {
+// Terms that cancel may overflow on the way to a result that fits.
+static Number largest_in_product(const Allowed *a, const Allowed *b, const Allowed *product) {
+    uint32_t terms = 1;
+    for (size_t i = 0; i < product->count; i++)
+        terms = GREATER(terms, allowed_get(product, i).terms);
+    Number first = largest_finite(a), second = largest_finite(b);
+    return GREATER(GREATER(first, second), terms > 1 ? first * second * terms : 0);
+}
+
+// The largest operand or partial sum of the product that this node is or may be folded into, with
+// the scales between them. Zero if there is no such product.
+static Number product_operand(const Call *call, const Allowed *output) {
     const Node *node = call->node;
     const Allowed *const *inputs = call->inputs;
     if (node_is(node, "MatMul") || node_is(node, "Gemm") || node_is(node, "Conv") ||
         node_is(node, "ConvTranspose"))
-        return GREATER(GREATER(largest_finite(inputs[0]), largest_finite(inputs[1])), LDBL_MIN);
+        return GREATER(largest_in_product(inputs[0], inputs[1], output), LDBL_MIN);
     if (node_is(node, "Mul") || node_is(node, "Add"))
         return inputs[inputs[0]->folded_operand == 0]->folded_operand;
     return inputs[0]->folded_operand != 0 && lets_scale_through(node) ? inputs[0]->folded_operand
@@ -89,7 +98,7 @@ const Allowed *allow_folded_scale(Call *call, const Allowed *output) {
     if (output->kind != VALUE_TENSOR || !type_is_float(output->type) || !call->input_count ||
         !call->inputs[0])
         return output;
-    Number operand = product_operand(call);
+    Number operand = product_operand(call, output);
     const Number *scales = operand != 0 ? scales_of(call, output) : NULL;
     if (!scales && operand == output->folded_operand)
         return output;
