@@ -93,7 +93,11 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Gl
     if (rate == 0 && fault.symptom == SYMPTOM_HANG)
         return true;
     sighting.flaky = rate == 0;
-    sighting.culprit = sighting.flaky ? NULL : sighting.culprit;
+    if (sighting.flaky) {
+        // Nothing shows that this model is at fault, and not one that ran before it.
+        sighting.verdict = verdict_name(VERDICT_INCONCLUSIVE);
+        sighting.culprit = NULL;
+    }
     bool held = ledger_holds(investigation->ledger, arena, &sighting);
     if (!held) {
         // An interrupt cuts the evidence short, and must not lose the finding.

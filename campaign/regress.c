@@ -39,10 +39,12 @@ static bool check_variant(Arena *arena, const Sighting *sighting, const Target *
                               &outcome, error))
             return false;
         // A case that now meets another fault says that this one is gone.
-        shown += string_equal(verdict_name(outcome.verdict), sighting->verdict) &&
-                 (string_equal(symptom_class(symptom_name(outcome.symptom)),
-                               symptom_class(sighting->symptom)) ||
-                  outcome.symptom == SYMPTOM_CRASH || string_equal(sighting->symptom, "crash"));
+        shown +=
+            (sighting->flaky ? verdict_fails(outcome.verdict)
+                             : string_equal(verdict_name(outcome.verdict), sighting->verdict)) &&
+            (string_equal(symptom_class(symptom_name(outcome.symptom)),
+                          symptom_class(sighting->symptom)) ||
+             outcome.symptom == SYMPTOM_CRASH || string_equal(sighting->symptom, "crash"));
     }
     *applies = true;
     *result = GREATER(*result, shown == runs              ? CHECK_FAILS

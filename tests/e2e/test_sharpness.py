@@ -8,7 +8,7 @@ from running import answer, faulty, findings
 
 LISTED = subprocess.run([BUILD / "tests/faulty-worker"], capture_output=True, text=True, check=True)
 FAULTS = dict(line.split() for line in LISTED.stdout.splitlines())
-OF_THE_PROCESS = {"crash", "flaky", "hang", "memory"}
+OF_THE_PROCESS = {"crash", "flaky", "hang", "memory", "worn"}
 WRONG_RESULTS = sorted(FAULTS.keys() - OF_THE_PROCESS)
 
 

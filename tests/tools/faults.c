@@ -144,6 +144,13 @@ static void crash_sometimes(Site *site, const char *unused) {
         raise(SIGKILL);
 }
 
+// As if earlier models had damaged the heap. No check of one model runs this long.
+static void crash_when_worn(Site *site, const char *unused) {
+    static int runs;
+    if (++runs == 400)
+        raise(SIGKILL);
+}
+
 static void hang(Site *site, const char *unused) {
     for (;;)
         pause();
@@ -199,6 +206,7 @@ const PlantedFault PLANTED_FAULTS[] = {
     {"wobble", "Tanh", NULL, wobble},
     {"crash", "Tanh", crash},
     {"flaky", "Tanh", crash_sometimes},
+    {"worn", "Tanh", crash_when_worn},
     {"hang", "Tanh", hang},
     {"memory", "Tanh", eat_memory},
     {0},
