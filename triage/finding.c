@@ -144,7 +144,7 @@ const char *sighting_signature(Arena *arena, const Sighting *sighting) {
     const char *class = symptom_class(sighting->symptom);
     bool is_trade = sighting->title && g_str_has_prefix(sighting->title, TRADE_PREFIX);
     // Where an unrelated rewrite must happen too, any pass will do, and none is the cause.
-    if (sighting->flaky || *oddity_among(arena, sighting->traits, "apart"))
+    if (sighting->flaky || (sighting->culprit && *oddity_among(arena, sighting->traits, "apart")))
         return arena_format(arena, "%s|%s||%s|%s", sighting->backend, sighting->verdict, class,
                             sighting->flaky ? "flaky" : "apart");
     const char *cause = is_trade            ? sighting->title

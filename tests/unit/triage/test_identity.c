@@ -30,6 +30,23 @@ static void wrong_values_of_a_loop_are_not_laid_on_the_node_before(void **arena)
                         kernel_failure(*arena, "wrong-value", "Loop Less", NULL));
 }
 
+static const char *unconnected_failure(Arena *arena, const char *ops, const char *culprit) {
+    Sighting sighting = {"ort",
+                         "bug",
+                         "wrong-value",
+                         culprit,
+                         .ops = names_split(arena, ops, " "),
+                         .traits = names_split(arena, "Graph:apart", " ")};
+    return sighting_id(arena, &sighting);
+}
+
+static void an_unrelated_node_hides_which_pass_fails_but_not_which_kernel(void **arena) {
+    assert_string_equal(unconnected_failure(*arena, "Transpose Relu", "OnePass"),
+                        unconnected_failure(*arena, "Cast Relu", "AnotherPass"));
+    assert_string_equal(unconnected_failure(*arena, "Conv Neg", NULL),
+                        kernel_failure(*arena, "wrong-value", "Conv", NULL));
+}
+
 static void titles_lose_types_and_names_but_keep_words(void **arena) {
     assert_string_equal(title_of(*arena, "mismatch: N7runtime4TypeIdEE"),
                         title_of(*arena, "mismatch: N7runtime4TypeINS_4HalfEEE"));
@@ -54,6 +71,7 @@ int main(void) {
         cmocka_unit_test(a_lost_value_is_one_finding_whichever_body_misses_it),
         cmocka_unit_test(a_wrong_inferred_shape_is_one_finding_whichever_node_refuses_it),
         cmocka_unit_test(wrong_values_of_a_loop_are_not_laid_on_the_node_before),
+        cmocka_unit_test(an_unrelated_node_hides_which_pass_fails_but_not_which_kernel),
         cmocka_unit_test(titles_lose_types_and_names_but_keep_words),
     };
     return cmocka_run_group_tests(tests, begin, end);
