@@ -49,6 +49,9 @@ subdir('minimizer')
 subdir('corpus')
 subdir('triage')
 subdir('reports')
+subdir('trial')
+subdir('diagnosis')
+subdir('guidance')
 subdir('campaign')
 subdir('cli')
 
@@ -82,7 +85,7 @@ has_libfuzzer = compiler.links(
 if has_libfuzzer
   executable(
     'harness-libfuzzer',
-    'campaign/libfuzzer_main.c',
+    'guidance/libfuzzer_main.c',
     link_args: '-fsanitize=fuzzer',
     override_options: ['b_sanitize=none'],
     install: true,

@@ -1,7 +1,6 @@
 #include "backends/backend.h"
 
 #include "backends/protocol.h"
-#include "backends/reference/rewritten.h"
 #include "model/onnx_file.h"
 #include "support/checked.h"
 #include "support/clock.h"
@@ -298,8 +297,6 @@ bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *
                                           backend->limits.memory >> 20);
     }
 
-    if (backend->capabilities.rewrites && reply->status == STATUS_OK)
-        reference_run_rewritten(arena, request, reply);
     if (reply->status >= STATUS_CRASH) {
         reply->log = log_tail(backend, arena);
         reply->worker_seconds = wall_seconds() - began;

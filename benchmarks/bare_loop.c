@@ -1,11 +1,11 @@
 // The floor for a fuzzer: prints how many generated models a backend loads and runs, at both
 // levels, in a CPU-second of this one process. bare-loop SPEC COUNT
 #include "backends/worker.h"
-#include "campaign/kernel_probe.h"
 #include "campaign/settings.h"
-#include "campaign/trial.h"
+#include "guidance/kernel_probe.h"
 #include "model/onnx_file.h"
 #include "support/clock.h"
+#include "trial/trial.h"
 
 #include <stdio.h>
 #include <stdlib.h>

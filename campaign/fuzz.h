@@ -1,9 +1,9 @@
 // The fuzzing loop: jobs that each generate cases, run them on their own workers, and investigate.
 #pragma once
 
-#include "campaign/ledger.h"
 #include "campaign/settings.h"
 #include "oracle/allowed.h"
+#include "triage/ledger.h"
 
 typedef struct {
     uint64_t cases, unsupported; // the first includes the second

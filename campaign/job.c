@@ -1,5 +1,5 @@
 #include "campaign/job.h"
-#include "campaign/kernel_probe.h"
+#include "guidance/kernel_probe.h"
 #include "support/clock.h"
 
 #define CASE_BYTES ((size_t)1 << 30)
@@ -26,7 +26,8 @@ bool job_open(Job *job, const Settings *settings, Ledger *ledger, Error *error) 
             lead->avoidance = avoidance_attach(job->arena, &lead->aim);
         }
     }
-    return !settings->libfuzzer || mutator_start(job->arena, settings, &job->mutator, error);
+    return !settings->libfuzzer || mutator_start(job->arena, settings->store, settings->seed,
+                                                 settings->shard, &job->mutator, error);
 }
 
 void job_close(Job *job) {

@@ -1,12 +1,12 @@
 // One job of a fuzzing run: its workers, its aims, and what it does with one case.
 #pragma once
 
-#include "campaign/avoidance.h"
-#include "campaign/coverage.h"
-#include "campaign/feedback.h"
 #include "campaign/fuzz.h"
-#include "campaign/investigate.h"
-#include "campaign/libfuzzer.h"
+#include "diagnosis/investigate.h"
+#include "guidance/avoidance.h"
+#include "guidance/coverage.h"
+#include "guidance/feedback.h"
+#include "guidance/libfuzzer.h"
 
 typedef struct {
     Aim aim;

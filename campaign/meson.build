@@ -1,35 +1,13 @@
 campaign_sources = files(
-  'advice.c',
-  'avoidance.c',
-  'check_command.c',
-  'conform.c',
-  'coverage.c',
-  'diagnosis.c',
-  'evidence.c',
-  'fault.c',
-  'feedback.c',
   'fuzz.c',
-  'investigate.c',
   'job.c',
-  'kernel_probe.c',
-  'ledger.c',
-  'libfuzzer.c',
-  'pins.c',
   'regress.c',
-  'rewrites.c',
   'settings.c',
   'settings_aim.c',
   'settings_file.c',
-  'shrink.c',
-  'suppression.c',
-  'target.c',
-  'timing.c',
-  'traits.c',
-  'trial.c',
-  'windows.c',
 )
 
-campaign_needs = [backends, corpus, generator, minimizer, reports]
+campaign_needs = [guidance, reports]
 campaign = declare_dependency(
   link_with: static_library('campaign', campaign_sources, dependencies: campaign_needs),
   dependencies: campaign_needs,

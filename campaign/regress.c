@@ -1,6 +1,6 @@
 #include "campaign/regress.h"
-#include "campaign/fault.h"
 #include "corpus/shipped.h"
+#include "diagnosis/fault.h"
 #include "model/onnx_file.h"
 
 enum { FLAKY_RUNS = 12 };

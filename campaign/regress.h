@@ -1,8 +1,8 @@
 // Replays what is already known against today's backends.
 #pragma once
 
-#include "campaign/target.h"
 #include "triage/archive.h"
+#include "trial/target.h"
 
 typedef enum { REGRESS_NOTHING, REGRESS_FINDINGS, REGRESS_ALL } RegressScope;
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "campaign/regress.h"
-#include "campaign/suppression.h"
-#include "campaign/target.h"
 #include "generator/generator.h"
+#include "triage/suppression.h"
+#include "trial/target.h"
 
 typedef struct {
     const char *op;

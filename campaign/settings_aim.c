@@ -1,10 +1,10 @@
 // From settings to what the generator is to make.
-#include "campaign/conform.h"
 #include "campaign/settings.h"
 #include "corpus/case_folder.h"
 #include "generator/pieces.h"
 #include "model/onnx_file.h"
 #include "support/text.h"
+#include "trial/conform.h"
 
 static bool aim_at_motifs(Arena *arena, Names wanted, Aim *aim, Error *error) {
     Names known = {0};

@@ -1,11 +1,11 @@
-#include "campaign/conform.h"
-#include "campaign/timing.h"
 #include "cli/case_operand.h"
 #include "cli/terminal.h"
 #include "corpus/case_folder.h"
 #include "model/onnx_file.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "trial/conform.h"
+#include "trial/timing.h"
 
 typedef struct {
     Targets targets;

@@ -1,8 +1,8 @@
 // A subcommand: its flags, its help, and the arguments that it was given.
 #pragma once
 
-#include "campaign/target.h"
 #include "support/json.h"
+#include "trial/target.h"
 
 #include <stdio.h>
 

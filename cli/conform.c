@@ -1,6 +1,6 @@
-#include "campaign/conform.h"
-#include "campaign/pins.h"
+#include "trial/conform.h"
 #include "triage/store.h"
+#include "trial/pins.h"
 
 #include "cli/command.h"
 #include "cli/terminal.h"

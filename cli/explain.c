@@ -1,8 +1,8 @@
 #include "cli/explain.h"
 
-#include "campaign/advice.h"
-#include "campaign/evidence.h"
 #include "cli/terminal.h"
+#include "diagnosis/advice.h"
+#include "diagnosis/evidence.h"
 #include "model/describe.h"
 #include "model/onnx_file.h"
 #include "support/text.h"

@@ -1,7 +1,7 @@
 // Tells a person what is wrong with a case.
 #pragma once
 
-#include "campaign/diagnosis.h"
+#include "diagnosis/diagnosis.h"
 
 #include <stdio.h>
 

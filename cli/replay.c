@@ -1,12 +1,12 @@
-#include "campaign/evidence.h"
-#include "campaign/rewrites.h"
 #include "cli/aiming.h"
 #include "cli/case_operand.h"
 #include "cli/explain.h"
 #include "cli/terminal.h"
+#include "diagnosis/evidence.h"
 #include "model/describe.h"
 #include "model/onnx_file.h"
 #include "support/text.h"
+#include "trial/rewrites.h"
 
 enum { NOTE_WIDTH = 90 };
 

@@ -28,6 +28,13 @@ bool names_contain(Names names, const char *name) {
     return false;
 }
 
+bool names_contain_all(Names names, Names wanted) {
+    FOR_EACH (name, wanted)
+        if (!names_contain(names, *name))
+            return false;
+    return true;
+}
+
 void names_add_once(Arena *arena, Names *names, const char *name) {
     if (!names_contain(*names, name))
         LIST_PUSH(arena, *names, name);

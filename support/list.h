@@ -32,6 +32,7 @@ void list_erase(void *items, size_t *count, size_t index, size_t item_size);
 typedef LIST(const char *) Names;
 
 bool names_contain(Names names, const char *name);
+bool names_contain_all(Names names, Names wanted);
 void names_add_once(Arena *arena, Names *names, const char *name);
 void names_sort(Names names);
 char *names_join(Arena *arena, Names names, const char *separator);

@@ -19,7 +19,10 @@ MAY_USE = {
     "corpus": ["model"],
     "triage": ["model"],
     "reports": ["triage"],
-    "campaign": ["backends", "generator", "minimizer", "corpus", "reports"],
+    "trial": ["backends", "generator", "minimizer", "corpus", "triage"],
+    "diagnosis": ["trial"],
+    "guidance": ["diagnosis"],
+    "campaign": ["guidance", "reports"],
     "cli": ["campaign"],
 }
 SOLE_USERS = {"pb-c.h": "model", "protobuf-c": "model", "sqlite3.h": "triage"}

@@ -30,7 +30,7 @@ Evidence evidence_from_json(Arena *arena, const char *text);
 typedef struct {
     const char *backend, *verdict, *symptom, *culprit, *title;
     Names ops;    // one for each node but Constant
-    Names traits; // sorted; see campaign/traits.h
+    Names traits; // sorted; see diagnosis/traits.h
     Bytes model;  // with its inputs
     bool flaky;   // it never showed a second time
     Evidence evidence;

@@ -33,7 +33,7 @@ MUST_CHECK bool store_update_run(Store *store, const RunRecord *run, Error *erro
 MUST_CHECK bool store_record(Store *store, Arena *arena, const Sighting *sighting,
                              const char *build, Error *error);
 
-// How a variant is recognized in a case that has not been minimized; see campaign/ledger.h.
+// How a variant is recognized in a case that has not been minimized; see triage/ledger.h.
 typedef struct {
     const char *id, *variant, *text;
     Names traits;

@@ -1,7 +1,0 @@
-// How to change a model so that it no longer rests on what the specification leaves open.
-#pragma once
-
-#include "campaign/trial.h"
-
-// NULL unless the outcome is a portability finding.
-const char *portability_advice(const Outcome *outcome);

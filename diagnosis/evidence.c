@@ -1,0 +1,105 @@
+#include "diagnosis/evidence.h"
+
+#include "diagnosis/advice.h"
+#include "diagnosis/traits.h"
+#include "model/describe.h"
+#include "support/text.h"
+
+#include <sys/utsname.h>
+
+Sighting sighting_of(const Fault *fault, Trial *trial) {
+    Arena *arena = trial->arena;
+    const Graph *graph = &trial->test_case->model.graph;
+    const char *title = fault->rule ? fault->rule->id : fault->trade ? fault->trade : fault->title;
+    return (Sighting){
+        fault_backend(arena, fault),
+        verdict_name(fault->verdict),
+        symptom_name(fault->symptom),
+        fault->culprit,
+        title,
+        graph_operators(arena, graph),
+        minimal_traits(arena, graph, trial_evaluation(trial, fault->setting.target->profile, 0))};
+}
+
+Names describe_wrong_elements(Arena *arena, const Case *test_case, const Outcome *outcome) {
+    const Mismatch *mismatch = &outcome->mismatch;
+    Names cells = {0};
+    for (size_t i = 0; mismatch->symptom == SYMPTOM_WRONG_VALUE &&
+                       i < LESSER(mismatch->wrong_count, SHOWN_ELEMENTS);
+         i++) {
+        const Tensor *actual = mismatch->actual->tensor;
+        const char *name =
+            text_printable(arena, test_case->model.graph.outputs.items[outcome->output].name);
+        size_t index = mismatch->wrong[i];
+        LIST_PUSH(
+            arena, cells,
+            arena_format(arena, "%s%s", name, describe_position(arena, &actual->shape, index)));
+        LIST_PUSH(arena, cells, describe_element(arena, actual, index));
+        LIST_PUSH(arena, cells,
+                  mismatch->expected
+                      ? describe_element(arena, mismatch->expected->tensor, index)
+                      : describe_cell(arena, actual->type, allowed_get(mismatch->allowed, index)));
+    }
+    return cells;
+}
+
+const char *describe_rule(Arena *arena, const Rule *rule) {
+    return rule ? arena_format(arena, "%s (%s)", rule->text, basis_name(rule->basis)) : NULL;
+}
+
+static const char *platform(Arena *arena) {
+    struct utsname system;
+    return uname(&system) == 0 ? arena_format(arena, "%s %s", system.sysname, system.machine)
+                               : NULL;
+}
+
+static bool add_level_results(Evidence *evidence, const Fault *fault, Trial *trial, Error *error) {
+    for (Level level = fault->setting.target->capabilities->one_level ? LEVEL_ALL : LEVEL_NONE;
+         level < LEVEL_COUNT; level++) {
+        Fault at_level = *fault;
+        at_level.setting.level = level;
+        Outcome outcome;
+        bool shows = false;
+        if (!fault_run(&at_level, trial, &outcome, &shows, error))
+            return false;
+        const char *result =
+            outcome.symptom ? symptom_name(outcome.symptom) : verdict_name(outcome.verdict);
+        LIST_PUSH(trial->arena, evidence->level_results,
+                  arena_format(trial->arena, "%s: %s", level_name(level), result));
+        if (level != fault->setting.level)
+            continue;
+        evidence->summary = outcome_summary(trial->arena, trial->test_case, &outcome);
+        evidence->rule = describe_rule(trial->arena, outcome.rule);
+        evidence->advice = portability_advice(&outcome);
+        evidence->elements = describe_wrong_elements(trial->arena, trial->test_case, &outcome);
+        evidence->log = outcome.reply.log;
+        evidence->output = outcome.output;
+        evidence->element = outcome.mismatch.wrong[0];
+        if (outcome.symptom == SYMPTOM_HANG)
+            break;
+    }
+    return true;
+}
+
+bool sighting_add_evidence(Sighting *sighting, const Fault *fault, Trial *trial, double rate,
+                           Error *error) {
+    Arena *arena = trial->arena;
+    const Target *target = fault->setting.target, *other = fault->other.target;
+    sighting->model = case_serialize(arena, trial->test_case);
+    sighting->evidence = (Evidence){target->spec.text,
+                                    other && other != target ? other->spec.text : NULL,
+                                    target->capabilities->version,
+                                    platform(arena),
+                                    target->profile->name,
+                                    level_name(fault->setting.level),
+                                    .rate = rate};
+    const Node *node = NULL;
+    bool worth_locating = rate > 0 && fault->symptom != SYMPTOM_HANG;
+    if (!add_level_results(&sighting->evidence, fault, trial, error) ||
+        (worth_locating && !fault_locate(fault, trial, 0, &node, error)))
+        return false;
+    sighting->evidence.node = node ? describe_node(arena, node) : NULL;
+    return !worth_locating || !fault->culprit ||
+           models_round_culprit(fault, trial, &sighting->evidence.before, &sighting->evidence.after,
+                                error);
+}

@@ -1,0 +1,273 @@
+#include "diagnosis/fault.h"
+
+#include "minimizer/declarations.h"
+#include "minimizer/draft.h"
+#include "triage/finding.h"
+#include "triage/title.h"
+#include "trial/rewrites.h"
+
+#include <glib.h>
+
+enum { FLAKY_RUNS = 12, MOST_TRIES = 30 };
+
+static const char *title_for(Arena *arena, const Outcome *outcome) {
+    bool has_words = outcome->symptom == SYMPTOM_LOAD_ERROR ||
+                     outcome->symptom == SYMPTOM_RUN_ERROR || outcome->symptom == SYMPTOM_CRASH;
+    // Where a stray access ends up is a matter of luck.
+    if (outcome->symptom == SYMPTOM_CRASH &&
+        g_regex_match_simple("SIG(SEGV|BUS|ABRT)$", outcome->message, 0, 0))
+        return "a stray access or an abort";
+    return has_words && outcome->message ? title_of(arena, outcome->message) : NULL;
+}
+
+Fault fault_of(Arena *arena, const Outcome *outcome) {
+    return (Fault){outcome->setting,
+                   outcome->other,
+                   outcome->verdict,
+                   outcome->symptom,
+                   title_for(arena, outcome),
+                   outcome->verdict == VERDICT_PORTABILITY ? outcome->rule : NULL,
+                   .tries = 1};
+}
+
+const char *fault_backend(Arena *arena, const Fault *fault) {
+    const char *backend = fault->setting.target->capabilities->name;
+    const Target *other = fault->other.target;
+    if (!other || other == fault->setting.target)
+        return backend;
+    Names pair = {(const char *[]){backend, other->capabilities->name}, 2};
+    names_sort(pair);
+    return names_join(arena, pair, "+");
+}
+
+static bool run_once(const Fault *fault, Trial *trial, Setting setting, Outcome *outcome,
+                     bool *shows, Error *error) {
+    Outcome other;
+    if (!trial_run(trial, setting, outcome, error) ||
+        (fault->other.target && !trial_run(trial, fault->other, &other, error)))
+        return false;
+    if (fault->other.target)
+        trial_compare(trial, outcome, &other);
+    bool alike = outcome->symptom == fault->symptom &&
+                 (!fault->rule || outcome->rule == fault->rule) &&
+                 string_equal(title_for(trial->arena, outcome), fault->title);
+    // What the optimizer seemed to make may be a declined node that a subgraph or function hid.
+    bool declined = outcome->verdict == VERDICT_UNSUPPORTED && fault->title && outcome->message &&
+                    string_equal(title_of(trial->arena, outcome->message), fault->title);
+    *shows = outcome->verdict == fault->verdict
+                 ? alike || (fault->any_symptom && outcome->symptom != SYMPTOM_HANG)
+                 : fault->any_symptom && declined;
+    return true;
+}
+
+static bool run_under(const Fault *fault, Trial *trial, Setting setting, Outcome *outcome,
+                      bool *shows, Error *error) {
+    *shows = false;
+    for (int i = 0; i < fault->tries && !*shows; i++)
+        if (!run_once(fault, trial, setting, outcome, shows, error))
+            return false;
+    return true;
+}
+
+static bool shows_at(const Fault *fault, Trial *trial, Level level, Names disabled, bool *shows,
+                     Error *error) {
+    Outcome outcome;
+    return run_under(fault, trial,
+                     (Setting){fault->setting.target, level, disabled, fault->setting.hasty},
+                     &outcome, shows, error);
+}
+
+bool fault_shows(const Fault *fault, Trial *trial, Names disabled, bool *shows, Error *error) {
+    return shows_at(fault, trial, fault->setting.level, disabled, shows, error);
+}
+
+bool fault_run(const Fault *fault, Trial *trial, Outcome *outcome, bool *shows, Error *error) {
+    return run_under(fault, trial, fault->setting, outcome, shows, error);
+}
+
+bool fault_confirm(Fault *fault, Trial *trial, double *rate, Error *error) {
+    // A hang is dear to repeat, and one that does not come again was the machine's.
+    int least_runs = fault->symptom == SYMPTOM_HANG ? 1 : 2,
+        most_runs = fault->symptom == SYMPTOM_HANG ? 1 : FLAKY_RUNS;
+    int runs = 0, shown = 0;
+    backend_restart(fault->setting.target->backend);
+    while (runs < least_runs || (shown < runs && runs < most_runs)) {
+        Outcome outcome;
+        bool shows = false;
+        if (!run_once(fault, trial, fault->setting, &outcome, &shows, error))
+            return false;
+        runs++;
+        shown += shows;
+    }
+    *rate = (double)shown / runs;
+    // Enough that a case which has the fault is passed over about once in twenty times.
+    fault->tries = shown && shown < runs ? LESSER(3 * runs / shown, MOST_TRIES) : 1;
+    return true;
+}
+
+static Names joined(Arena *arena, Names first, Names second, size_t from) {
+    LIST_DETACH(arena, first);
+    for (size_t i = from; i < second.count; i++)
+        LIST_PUSH(arena, first, second.items[i]);
+    return first;
+}
+
+// The fault shows with `off` disabled. Finds the suspect after which all can be disabled too, but
+// not it; `found` is the number of suspects if it shows without any.
+//
+// To disable one pass at a time would blame a pass that only prepares the graph for the faulty one,
+// and would miss a fault that two passes share.
+static bool find_last_needed(const Fault *fault, Trial *trial, Names off, Names suspects,
+                             size_t *found, Error *error) {
+    size_t low = 0, high = suspects.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        bool shows = false;
+        if (!fault_shows(fault, trial, joined(trial->arena, off, suspects, middle), &shows, error))
+            return false;
+        if (shows)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    *found = low ? low - 1 : suspects.count;
+    return true;
+}
+
+static bool find_lowest_level(Fault *fault, Trial *trial, Error *error) {
+    bool compared_with_itself = fault->other.target == fault->setting.target;
+    for (Level level = compared_with_itself ? fault->other.level + 1 : LEVEL_NONE;
+         level < fault->setting.level && !fault->setting.target->capabilities->one_level; level++) {
+        bool shows = false;
+        if (!shows_at(fault, trial, level, (Names){0}, &shows, error))
+            return false;
+        if (shows)
+            fault->setting.level = level;
+    }
+    return true;
+}
+
+static bool needs_64_bits(const Allowed *value, TypeSet narrowed) {
+    if (value->kind != VALUE_TENSOR || !type_set_has(narrowed, value->type))
+        return false;
+    for (size_t i = 0; i < value->count; i++)
+        if (type_is_float(value->type) || fabsl(allowed_get(value, i).nominal) > INT32_MAX)
+            return true;
+    return false;
+}
+
+static const char *narrowing_trade(const Fault *fault, Trial *trial) {
+    const Target *target = fault->setting.target;
+    if (!target->capabilities->narrowed ||
+        (fault->symptom != SYMPTOM_WRONG_VALUE && fault->symptom != SYMPTOM_WRONG_SHAPE))
+        return NULL;
+    const Evaluation *evaluation = trial_evaluation(trial, target->profile, 0);
+    FOR_EACH (node, trial->test_case->model.graph.nodes) {
+        const char *names[] = {node_output(node, 0), node_input(node, 0),
+                               node_is(node, "Slice") ? "" : node_input(node, 1)};
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (needs_64_bits(evaluation_value(evaluation, names[i]),
+                              target->capabilities->narrowed))
+                return TRADE_PREFIX
+                    "it computes 64-bit and unsigned 32-bit types as float32 and int32";
+    }
+    return NULL;
+}
+
+bool fault_blame(Fault *fault, Trial *trial, Error *error) {
+    fault->culprit = fault->culprit_pass = NULL;
+    fault->trade = narrowing_trade(fault, trial);
+    if (!find_lowest_level(fault, trial, error))
+        return false;
+    if (fault->setting.level == LEVEL_NONE || fault->verdict == VERDICT_PORTABILITY)
+        return true;
+    const Capabilities *capabilities = fault->setting.target->capabilities;
+    Names passes = {0};
+    FOR_EACH (pass, capabilities->passes)
+        LIST_PUSH(trial->arena, passes, pass->name);
+    size_t index = 0;
+    if (!find_last_needed(fault, trial, (Names){0}, passes, &index, error))
+        return false;
+    if (index >= passes.count)
+        return true;
+    Names rules = capabilities->passes.items[index].rules;
+    const char *trade = capabilities->passes.items[index].trade;
+    if (trade && fault->symptom == SYMPTOM_WRONG_VALUE)
+        fault->trade = arena_format(trial->arena, TRADE_PREFIX "%s", trade);
+    fault->culprit = fault->culprit_pass = capabilities->passes.items[index].name;
+    fault->later = joined(trial->arena, (Names){0}, passes, index + 1);
+    if (!find_last_needed(fault, trial, fault->later, rules, &index, error))
+        return false;
+    if (index < rules.count) {
+        fault->culprit = rules.items[index];
+        fault->later = joined(trial->arena, fault->later, rules, index + 1);
+    }
+    return true;
+}
+
+bool fault_persists(const Fault *fault, Trial *trial, bool same_culprit, bool *persists,
+                    Error *error) {
+    if (!fault_shows(fault, trial, (Names){0}, persists, error))
+        return false;
+    if (!*persists || fault->setting.level == LEVEL_NONE || fault->any_symptom)
+        return true;
+    bool shows_regardless = false;
+    if (same_culprit && fault->culprit) {
+        Names from_culprit =
+            joined(trial->arena, (Names){(const char *[]){fault->culprit}, 1}, fault->later, 0);
+        if (!fault_shows(fault, trial, fault->later, persists, error) ||
+            (*persists && !fault_shows(fault, trial, from_culprit, &shows_regardless, error)))
+            return false;
+    } else if (fault->other.target != fault->setting.target &&
+               !fault->setting.target->capabilities->one_level &&
+               !shows_at(fault, trial, LEVEL_NONE, (Names){0}, &shows_regardless, error)) {
+        return false;
+    }
+    *persists = *persists && !shows_regardless;
+    return true;
+}
+
+static bool prefix_shows(const Fault *fault, Trial *trial, size_t set, size_t length, bool *shows,
+                         Error *error) {
+    Arena *arena = trial->arena;
+    const Evaluation *evaluation = trial_evaluation(trial, fault->setting.target->profile, set);
+    ArenaMark mark = arena_mark(arena);
+    Draft draft = draft_of(arena, trial->test_case, set);
+    bool ran = true;
+    *shows = false;
+    if (draft_slice(&draft, 0, length, &(NameMap){0})) {
+        Case prefix = draft_finish(&draft);
+        declarations_correct(arena, &prefix.model.graph, evaluation, &(NameMap){0});
+        Trial part = trial_begin(arena, &prefix);
+        ran = fault_shows(fault, &part, (Names){0}, shows, error);
+    }
+    arena_rewind(arena, mark);
+    return ran;
+}
+
+bool fault_locate(const Fault *fault, Trial *trial, size_t set, const Node **node, Error *error) {
+    Nodes nodes = trial->test_case->model.graph.nodes;
+    size_t low = 1, high = nodes.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        bool shows = false;
+        if (!prefix_shows(fault, trial, set, middle, &shows, error))
+            return false;
+        if (shows)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    *node = nodes.count ? &nodes.items[high - 1] : NULL;
+    return true;
+}
+
+bool models_round_culprit(const Fault *fault, const Trial *trial, Bytes *before, Bytes *after,
+                          Error *error) {
+    Setting setting = {fault->setting.target, fault->setting.level, fault->later};
+    if (!optimized_model(trial, setting, after, error))
+        return false;
+    LIST_DETACH(trial->arena, setting.disabled);
+    LIST_PUSH(trial->arena, setting.disabled, fault->culprit);
+    return optimized_model(trial, setting, before, error);
+}

@@ -1,0 +1,51 @@
+// A failure, described well enough to know it again in another case, and the blame for it.
+#pragma once
+
+#include "trial/trial.h"
+
+typedef struct {
+    Setting setting, other; // the level is the lowest that fails
+    Verdict verdict;
+    Symptom symptom;
+    const char *title;        // of an error or a crash; see triage/title.h
+    const Rule *rule;         // of a portability finding
+    const char *culprit;      // the pass or rule without which it does not show, or NULL
+    Names later;              // the passes and rules after the culprit
+    const char *culprit_pass; // the culprit, or the pass that holds it
+    const char *trade;        // set if the culprit gives up accuracy on purpose
+    int tries;                // how often a case is run before it is said not to show the fault
+    bool any_symptom;         // any bug, or a refusal in its words, is taken for this one
+} Fault;
+
+Fault fault_of(Arena *arena, const Outcome *outcome);
+// The name that its findings are filed under: "ort", or "cpu+cuda" if two backends differ.
+const char *fault_backend(Arena *arena, const Fault *fault);
+
+// Runs the trial's case under the fault's setting, with `disabled` switched off.
+MUST_CHECK bool fault_shows(const Fault *fault, Trial *trial, Names disabled, bool *shows,
+                            Error *error);
+
+// The same, and gives the outcome, whether or not it shows the fault.
+MUST_CHECK bool fault_run(const Fault *fault, Trial *trial, Outcome *outcome, bool *shows,
+                          Error *error);
+
+// Runs the case in fresh processes, and sets `tries` to suit how often the fault shows. `rate` is
+// that share, from 0 to 1.
+MUST_CHECK bool fault_confirm(Fault *fault, Trial *trial, double *rate, Error *error);
+
+// Finds the lowest level that fails, and the culprit.
+MUST_CHECK bool fault_blame(Fault *fault, Trial *trial, Error *error);
+
+// Whether the case fails in the same way: at an optimized level only if the fault does and, if
+// `same_culprit`, for the same culprit.
+MUST_CHECK bool fault_persists(const Fault *fault, Trial *trial, bool same_culprit, bool *persists,
+                               Error *error);
+
+// The first node such that the graph up to it shows the fault. No value is made an output while the
+// rest of the graph remains, since that would stop a fusion. NULL if there is none.
+MUST_CHECK bool fault_locate(const Fault *fault, Trial *trial, size_t set, const Node **node,
+                             Error *error);
+
+// The model just before the fault's culprit runs, and just after.
+MUST_CHECK bool models_round_culprit(const Fault *fault, const Trial *trial, Bytes *before,
+                                     Bytes *after, Error *error);

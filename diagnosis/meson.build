@@ -1,0 +1,16 @@
+diagnosis_sources = files(
+  'advice.c',
+  'check_command.c',
+  'diagnosis.c',
+  'evidence.c',
+  'fault.c',
+  'investigate.c',
+  'shrink.c',
+  'traits.c',
+)
+
+diagnosis_needs = [trial]
+diagnosis = declare_dependency(
+  link_with: static_library('diagnosis', diagnosis_sources, dependencies: diagnosis_needs),
+  dependencies: diagnosis_needs,
+)

@@ -1,0 +1,43 @@
+#include "diagnosis/shrink.h"
+
+#include "trial/observation.h"
+
+Case case_with_set(Arena *arena, const Case *test_case, size_t set) {
+    Case single = {test_case->model};
+    LIST_PUSH(arena, single.sets, (DataSet){test_case->sets.items[set].inputs});
+    return single;
+}
+
+static bool still_fails(void *context, Arena *arena, const Case *candidate,
+                        const Evaluation *evaluation, bool *fails, Error *error) {
+    const Shrinking *shrinking = context;
+    Trial trial = trial_begin(arena, candidate);
+    LIST_PUSH(arena, trial.judgements, (Judgement){evaluation->profile, 0, evaluation});
+    return fault_persists(shrinking->fault, &trial, shrinking->same_culprit, fails, error);
+}
+
+static bool observe(void *context, Arena *arena, const Case *test_case, NameMap *values,
+                    Error *error) {
+    const Shrinking *shrinking = context;
+    return observe_values(arena, shrinking->fault->setting.target, test_case, 0, values, error);
+}
+
+static void pass_on_progress(void *context, const Case *best, size_t tries) {
+    const Shrinking *shrinking = context;
+    if (shrinking->progress)
+        shrinking->progress(shrinking->context, best, tries);
+}
+
+bool shrink(Arena *arena, const Case *test_case, size_t set, const Shrinking *shrinking,
+            Case *result, Error *error) {
+    Case single = case_with_set(arena, test_case, set);
+    Problem problem = {still_fails,
+                       observe,
+                       pass_on_progress,
+                       (void *)shrinking,
+                       shrinking->fault->setting.target->profile,
+                       shrinking->deadline,
+                       shrinking->nodes_only || shrinking->cuts_only,
+                       shrinking->cuts_only};
+    return minimize(arena, &single, &problem, result, error);
+}

@@ -1,0 +1,80 @@
+#include "guidance/coverage.h"
+#include "model/onnx_file.h"
+#include "support/json.h"
+#include "trial/rewrites.h"
+
+static void keep_names(Arena *arena, Names *kept, Names names) {
+    FOR_EACH (name, names)
+        if (!names_contain(*kept, *name))
+            LIST_PUSH(arena, *kept, arena_string(arena, *name));
+}
+
+void coverage_note_target(Arena *arena, Coverage *coverage, const Target *target) {
+    FOR_EACH (pass, target->capabilities->passes) {
+        keep_names(arena, &coverage->offered, (Names){(const char **)&pass->name, 1});
+        keep_names(arena, &coverage->offered, pass->rules);
+    }
+}
+
+static bool operators_left(const Trial *trial, Setting setting, const char **operators,
+                           Error *error) {
+    Bytes model;
+    if (!optimized_model(trial, setting, &model, error))
+        return false;
+    const Graph *graph = model_peek(trial->arena, model);
+    Names names = graph ? graph_operators(trial->arena, graph) : (Names){0};
+    names_sort(names);
+    *operators = names_join(trial->arena, names, " ");
+    return true;
+}
+
+static bool find_fired_rules(Arena *arena, Coverage *coverage, const Trial *trial, Setting setting,
+                             const char *usual, Error *error) {
+    const char *without = NULL;
+    Names rules = setting.disabled;
+    if (!operators_left(trial, setting, &without, error))
+        return false;
+    if (string_equal(usual, without))
+        return true;
+    if (rules.count == 1) {
+        keep_names(arena, &coverage->fired, rules);
+        return true;
+    }
+    Setting first = setting, second = setting;
+    first.disabled.count /= 2;
+    second.disabled = (Names){rules.items + rules.count / 2, rules.count - rules.count / 2};
+    return find_fired_rules(arena, coverage, trial, first, usual, error) &&
+           find_fired_rules(arena, coverage, trial, second, usual, error);
+}
+
+bool coverage_note_passes(Arena *arena, Coverage *coverage, const Trial *trial,
+                          const Outcome *outcome, bool probes_rules, Error *error) {
+    Setting setting = outcome->setting;
+    keep_names(arena, &coverage->fired, outcome->reply.fired);
+    FOR_EACH (pass, setting.target->capabilities->passes)
+        FOR_EACH (rule, pass->rules)
+            if (probes_rules && names_contain(outcome->reply.fired, pass->name) &&
+                !names_contain(coverage->fired, *rule))
+                LIST_PUSH(trial->arena, setting.disabled, *rule);
+    const char *usual = NULL;
+    return !setting.disabled.count || outcome->verdict != VERDICT_PASS ||
+           (operators_left(trial, outcome->setting, &usual, error) &&
+            find_fired_rules(arena, coverage, trial, setting, usual, error));
+}
+
+void coverage_add(Arena *arena, Coverage *total, const Coverage *part) {
+    for (size_t i = 0; i < MAX_OPERATORS; i++)
+        total->nodes[i] += part->nodes[i];
+    keep_names(arena, &total->offered, part->offered);
+    keep_names(arena, &total->fired, part->fired);
+}
+
+const char *coverage_json(Arena *arena, const Coverage *coverage) {
+    json_t *operators = json_object(), *passes = json_object();
+    for (size_t i = 0; i < SCHEMA_COUNT; i++)
+        json_object_set_new(operators, SCHEMAS[i].op,
+                            json_integer((json_int_t)coverage->nodes[SCHEMAS[i].op_index]));
+    FOR_EACH (name, coverage->offered)
+        json_object_set_new(passes, *name, json_integer(names_contain(coverage->fired, *name)));
+    return json_finish(arena, json_pack("{so so}", "operators", operators, "passes", passes));
+}

@@ -1,0 +1,19 @@
+// What a run has reached: operators, and the passes and rules that changed a graph.
+#pragma once
+
+#include "model/schema.h"
+#include "trial/trial.h"
+
+typedef struct {
+    uint64_t nodes[MAX_OPERATORS]; // that were run, by op_index
+    Names offered, fired;          // passes and rules
+} Coverage;
+
+void coverage_note_target(Arena *arena, Coverage *coverage, const Target *target);
+// Rules are never logged. If `probes_rules`, those not yet seen are switched off, to see whether
+// that changes the optimized graph.
+MUST_CHECK bool coverage_note_passes(Arena *arena, Coverage *coverage, const Trial *trial,
+                                     const Outcome *outcome, bool probes_rules, Error *error);
+void coverage_add(Arena *arena, Coverage *total, const Coverage *part);
+// {"operators": {NAME: nodes}, "passes": {NAME: fired}}
+const char *coverage_json(Arena *arena, const Coverage *coverage);

@@ -1,0 +1,94 @@
+#include "guidance/feedback.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+enum { STEERING_PERIOD = 256, NOVELTY_SLOTS = 1 << 16 };
+
+// Of one operator or motif. All three decay, so that the aim follows what is known now.
+typedef struct {
+    double uses, wasted, novelty;
+    uint32_t base;
+} Record;
+
+struct Feedback {
+    Aim *aim;
+    Record operators[MAX_OPERATORS], *motifs;
+    uint16_t reached[NOVELTY_SLOTS]; // how often each kind of node, and each pass, has been seen
+    size_t cases;
+};
+
+Feedback *feedback_create(Arena *arena, Aim *aim) {
+    Feedback *feedback = NEW(arena, Feedback);
+    feedback->aim = aim;
+    feedback->motifs = NEW_ARRAY(arena, Record, aim->motifs.count);
+    for (size_t i = 0; i < MAX_OPERATORS; i++)
+        feedback->operators[i].base = aim->weights[i];
+    for (size_t i = 0; i < aim->motifs.count; i++)
+        feedback->motifs[i].base = aim->motif_weights[i];
+    return feedback;
+}
+
+// 1 for something never seen, and less the more often it has been.
+static double reach(Feedback *feedback, uint64_t kind) {
+    uint16_t *count = &feedback->reached[kind % NOVELTY_SLOTS];
+    *count += *count < UINT16_MAX;
+    return 1.0 / *count;
+}
+
+uint64_t node_kind(const Node *node, const Evaluation *evaluation) {
+    const Allowed *first = evaluation_value(evaluation, node_input(node, 0));
+    uint64_t traits[] = {(uint64_t)(node->schema - SCHEMAS),
+                         first->type,
+                         (uint64_t)first->shape.rank,
+                         first->count == 0,
+                         node->inputs.count,
+                         node->outputs.count};
+    uint64_t kind = XXH3_64bits(traits, sizeof traits);
+    FOR_EACH (attribute, node->attributes) {
+        Bytes trait = attribute->kind == ATTRIBUTE_STRING ? attribute->text
+                                                          : bytes_of_string(attribute->name);
+        kind = XXH3_64bits_withSeed(trait.data, trait.size, kind);
+    }
+    return kind;
+}
+
+static void steer(Record *record, uint32_t *weight) {
+    double waste = record->wasted / (record->uses + 10),
+           novelty = (record->novelty + 1) / (record->uses + 10);
+    double factor = LESSER(0.5 + 5 * novelty, 2.5) * GREATER(1 - 12 * waste, 0.15);
+    *weight = record->base ? GREATER((uint32_t)(record->base * factor), 1) : 0;
+    record->uses *= 0.98;
+    record->wasted *= 0.98;
+    record->novelty *= 0.98;
+}
+
+void feedback_note_case(Feedback *feedback, const Generated *generated, const Names *fired) {
+    FOR_EACH (node, generated->nodes) {
+        Record *record = &feedback->operators[node->schema->op_index];
+        record->uses++;
+        record->novelty += reach(feedback, node_kind(node, generated->evaluations.items[0]));
+    }
+    double novelty = 0;
+    for (size_t i = 0; fired && i < fired->count; i++)
+        novelty +=
+            FIRED_SAMPLING * reach(feedback, XXH3_64bits(fired->items[i], strlen(fired->items[i])));
+    FOR_EACH (motif, generated->motifs) {
+        feedback->motifs[*motif].uses++;
+        feedback->motifs[*motif].novelty += novelty;
+    }
+    if (++feedback->cases % STEERING_PERIOD)
+        return;
+    for (size_t i = 0; i < MAX_OPERATORS; i++)
+        steer(&feedback->operators[i], &feedback->aim->weights[i]);
+    for (size_t i = 0; i < feedback->aim->motifs.count; i++)
+        steer(&feedback->motifs[i], &feedback->aim->motif_weights[i]);
+}
+
+void feedback_note_waste(Feedback *feedback, const Generated *generated) {
+    // Each takes a share, and those that keep turning up add up.
+    FOR_EACH (node, generated->nodes)
+        feedback->operators[node->schema->op_index].wasted += 0.15;
+    FOR_EACH (motif, generated->motifs)
+        feedback->motifs[*motif].wasted += 0.3 / (double)generated->motifs.count;
+}

@@ -1,0 +1,65 @@
+#include "guidance/kernel_probe.h"
+
+#include "model/onnx_file.h"
+
+#include <limits.h>
+
+static const char PRESENT, ABSENT;
+
+static void declare(Arena *arena, Names names, const Scope *values, ValueInfos *infos) {
+    FOR_EACH (name, names)
+        if (**name && !value_infos_find(*infos, *name))
+            LIST_PUSH(arena, *infos,
+                      (ValueInfo){*name, allowed_type(arena, scope_find(values, *name))});
+}
+
+static bool probe(const Target *target, const Node *node, const Scope *values, int opset) {
+    Arena *arena = arena_create(UNLIMITED);
+    Model model = {GREATER(ir_version_for_opset(opset), 4), .opsets = {&(Opset){NULL, opset}, 1},
+                   .graph.nodes = {(Node *)node, 1}};
+    declare(arena, node_reads(arena, node), values, &model.graph.inputs);
+    declare(arena, node->outputs, values, &model.graph.outputs);
+    Reply reply;
+    Error error;
+    bool lacks = target_run(target, arena, &(Request){model_serialize(arena, &model), LEVEL_NONE},
+                            &reply, &error) &&
+                 reply.lacks_kernel;
+    arena_destroy(arena);
+    return lacks;
+}
+
+static size_t append_types(char *key, size_t length, Names names, const Scope *values) {
+    for (size_t i = 0; i < LESSER(names.count, 12); i++) {
+        const Allowed *value = scope_find(values, names.items[i]);
+        key[length++] = (char)(value ? 1 + value->type + TYPE_COUNT * value->kind : 1);
+    }
+    key[length++] = CHAR_MAX;
+    return length;
+}
+
+static bool lacks_kernel(void *context, const Node *node, const Scope *values, int opset) {
+    KernelProbe *kernels = context;
+    size_t row = (size_t)(node->schema - SCHEMAS);
+    char key[32] = {(char)(1 + row % 100), (char)(1 + row / 100)};
+    append_types(key, append_types(key, 2, node->inputs, values), node->outputs, values);
+    const char *answer = name_map_get(&kernels->answers, key);
+    if (!answer) {
+        answer = probe(kernels->target, node, values, opset) ? &ABSENT : &PRESENT;
+        name_map_set(&kernels->answers, arena_string(kernels->answers.arena, key), answer);
+    }
+    return answer == &ABSENT;
+}
+
+void kernel_probe_attach(Arena *arena, const Target *target, Aim *aim) {
+    const Capabilities *capabilities = target->capabilities;
+    aim_narrow(aim, capabilities->operators);
+    aim->types &= capabilities->types;
+    if (capabilities->newest_opset >= aim->oldest_opset)
+        aim->newest_opset = LESSER(aim->newest_opset, capabilities->newest_opset);
+    // Others than these do not say what they have.
+    if (target->spec.engine == &REFERENCE_ENGINE || capabilities->operators.count ||
+        capabilities->rewrites)
+        return;
+    aim->lacks_kernel = lacks_kernel;
+    aim->context = CLONE(arena, (&(KernelProbe){target, {.arena = arena}}));
+}

@@ -1,0 +1,18 @@
+trial_sources = files(
+  'conform.c',
+  'observation.c',
+  'pins.c',
+  'rewrites.c',
+  'rewritten.c',
+  'target.c',
+  'timing.c',
+  'trial.c',
+  'verdict.c',
+  'windows.c',
+)
+
+trial_needs = [backends, corpus, generator, minimizer, triage]
+trial = declare_dependency(
+  link_with: static_library('trial', trial_sources, dependencies: trial_needs),
+  dependencies: trial_needs,
+)

@@ -1,0 +1,93 @@
+#include "trial/target.h"
+
+#include "backends/wheels.h"
+#include "support/text.h"
+#include "trial/rewritten.h"
+
+static Names default_specs(Arena *arena) {
+    Names specs = names_split(arena, "cpu", " ");
+    const char *path = NULL;
+    Error error;
+    if (wheel_find(arena, &ONNXRUNTIME_WHEEL, NULL, &path, &error))
+        LIST_PUSH(arena, specs, "ort");
+    return specs;
+}
+
+// Targets with the same profile share it, and so share the oracle's work.
+static bool choose_profile(Arena *arena, Targets targets, const char *name, const Profile **profile,
+                           Error *error) {
+    FOR_EACH (target, targets) {
+        *profile = target->profile;
+        if (*profile && string_equal((*profile)->name, name))
+            return true;
+    }
+    return profile_load(arena, name, profile, error);
+}
+
+static bool open_target(Arena *arena, const TargetChoice *choice, Targets targets, Target *target,
+                        Error *error) {
+    const char *level = options_find(target->spec.options, "opt"),
+               *profile = options_find(target->spec.options, "profile");
+    const Profile *chosen = NULL;
+    target->level_count = 1;
+    if ((level && !level_parse(arena, level, &target->levels[0], error)) ||
+        !choose_profile(arena, targets, profile ? profile : choice->profile, &chosen, error) ||
+        !backend_create(&target->spec, choice->limits, &target->backend, error))
+        return false;
+    target->profile = chosen;
+    target->capabilities = backend_capabilities(target->backend);
+    if (target->capabilities->one_level)
+        target->levels[0] = LEVEL_ALL;
+    else if (!level && target->spec.engine != &REFERENCE_ENGINE)
+        target->levels[target->level_count++] = LEVEL_ALL;
+    return true;
+}
+
+bool targets_open(Arena *arena, const TargetChoice *choice, Targets *targets, Error *error) {
+    Names specs = choice->specs.count ? choice->specs : default_specs(arena);
+    *targets = (Targets){NEW_ARRAY(arena, Target, specs.count), specs.count, specs.count};
+    bool opened = true;
+    for (size_t i = 0; opened && i < specs.count; i++)
+        opened = spec_parse(arena, specs.items[i], &targets->items[i].spec, error);
+    for (size_t i = 0; opened && i < specs.count; i++)
+        opened = open_target(arena, choice, *targets, &targets->items[i], error);
+    if (!opened)
+        targets_close(targets);
+    return opened;
+}
+
+void targets_close(Targets *targets) {
+    FOR_EACH (target, *targets)
+        backend_destroy(target->backend);
+    targets->count = 0;
+}
+
+bool target_run(const Target *target, Arena *arena, const Request *request, Reply *reply,
+                Error *error) {
+    if (!backend_run(target->backend, arena, request, reply, error))
+        return false;
+    if (target->capabilities->rewrites && reply->status == STATUS_OK)
+        run_rewritten_model(arena, request, reply);
+    return true;
+}
+
+const char *target_label(Arena *arena, const Target *target) {
+    const Capabilities *capabilities = target->capabilities;
+    bool built_in = string_equal(capabilities->version, HARNESS_VERSION) || !*capabilities->version;
+    return text_printable(
+        arena, built_in ? capabilities->name
+                        : arena_format(arena, "%s %s", capabilities->name, capabilities->version));
+}
+
+const char *target_build(Arena *arena, const Target *target) {
+    const char *library = options_find(target->spec.options, "lib"),
+               *label = target_label(arena, target);
+    return library ? arena_format(arena, "%s (%s)", label, text_printable(arena, library)) : label;
+}
+
+const char *targets_builds(Arena *arena, Targets targets) {
+    Names builds = {0};
+    FOR_EACH (target, targets)
+        names_add_once(arena, &builds, target_build(arena, target));
+    return names_join(arena, builds, ", ");
+}

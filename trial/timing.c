@@ -1,0 +1,57 @@
+#include "trial/timing.h"
+#include "model/onnx_file.h"
+#include "support/checked.h"
+#include "support/clock.h"
+
+#include <math.h>
+
+enum { LEAST_ROUNDS = 3, MOST_RUNS = 1000 };
+
+static bool time_request(Arena *arena, const Target *target, Bytes model, Feeds feeds, size_t runs,
+                         double *least, const char **problem, Error *error) {
+    ArenaMark mark = arena_mark(arena);
+    Request request = {model, target->levels[target->level_count - 1], .timed = true};
+    for (size_t i = 0; i < runs; i++)
+        LIST_PUSH(arena, request.runs, feeds);
+    Reply reply;
+    if (!target_run(target, arena, &request, &reply, error))
+        return false;
+    Run run = reply.status ? (Run){reply.status, reply.message} : reply.runs.items[0];
+    *least = LESSER(*least, reply.wall_seconds);
+    if (run.status)
+        *problem = arena_format(arena, "%s: %s", target->spec.text,
+                                run.message ? run.message : "no message");
+    else
+        arena_rewind(arena, mark);
+    return true;
+}
+
+// The protocol has no clock for each run. A load with one run, and a load with many, give both.
+bool time_case(Arena *arena, const Case *test_case, Targets targets, double seconds,
+               Timing *timings, const char **problem, Error *error) {
+    Bytes model = model_serialize(arena, &test_case->model);
+    Feeds feeds = test_case->sets.items->inputs;
+    double *once = NEW_ARRAY(arena, double, targets.count),
+           *many = NEW_ARRAY(arena, double, targets.count), slowest = 0,
+           end = wall_seconds() + seconds;
+    *problem = NULL;
+    for (size_t i = 0; i < targets.count && !*problem; i++) {
+        once[i] = many[i] = INFINITY;
+        if (!time_request(arena, &targets.items[i], model, feeds, 1, &once[i], problem, error))
+            return false;
+        slowest = GREATER(slowest, once[i]);
+    }
+    size_t more = (size_t)LESSER(GREATER(seconds / 20 / slowest, 20), MOST_RUNS);
+    for (int round = 0; !*problem && (round < LEAST_ROUNDS || wall_seconds() < end); round++)
+        for (size_t i = 0; i < targets.count && !*problem; i++)
+            if (!time_request(arena, &targets.items[i], model, feeds, 1, &once[i], problem,
+                              error) ||
+                !time_request(arena, &targets.items[i], model, feeds, 1 + more, &many[i], problem,
+                              error))
+                return false;
+    for (size_t i = 0; i < targets.count; i++) {
+        timings[i].run = GREATER(many[i] - once[i], 0) / (double)more;
+        timings[i].load = GREATER(once[i] - timings[i].run, 0);
+    }
+    return true;
+}

@@ -1,0 +1,160 @@
+#include "trial/trial.h"
+
+#include "model/describe.h"
+#include "model/editing.h"
+#include "model/onnx_file.h"
+#include "support/text.h"
+#include "triage/title.h"
+
+#include <glib.h>
+
+Trial trial_begin(Arena *arena, const Case *test_case) {
+    return (Trial){arena, test_case, model_serialize(arena, &test_case->model)};
+}
+
+const Evaluation *trial_evaluation(Trial *trial, const Profile *profile, size_t set) {
+    FOR_EACH (judgement, trial->judgements)
+        if (judgement->profile == profile && judgement->set == set)
+            return judgement->evaluation;
+    const Case *test_case = trial->test_case;
+    const Evaluation *evaluation =
+        evaluate(trial->arena, profile, &test_case->model, test_case->sets.items[set].inputs);
+    LIST_PUSH(trial->arena, trial->judgements, (Judgement){profile, set, evaluation});
+    return evaluation;
+}
+
+static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *error) {
+    const Case *test_case = trial->test_case;
+    const Profile *profile = setting.target->profile;
+    Request request = {trial->model,
+                       setting.level,
+                       setting.disabled,
+                       trial->wants_fired,
+                       .wants_edges = trial->wants_edges,
+                       .hasty = setting.hasty};
+    for (size_t set = 0; set <= test_case->sets.count; set++)
+        LIST_PUSH(trial->arena, request.runs,
+                  test_case->sets.items[set < test_case->sets.count ? set : 0].inputs);
+    *worst = (Outcome){setting};
+    if (!target_run(setting.target, trial->arena, &request, &worst->reply, error))
+        return false;
+    for (size_t set = 0; set < test_case->sets.count; set++) {
+        Outcome outcome = {setting, .set = set, .reply = worst->reply};
+        bool needs_oracle = verdict_needs_oracle(reply_run(&outcome.reply, set));
+        verdict_on_run(trial->arena, needs_oracle ? trial_evaluation(trial, profile, set) : NULL,
+                       &outcome);
+        if (!set || outcome.verdict > worst->verdict)
+            *worst = outcome;
+    }
+    Run first = reply_run(&worst->reply, 0);
+    if (!verdict_fails(worst->verdict) && first.status == STATUS_OK)
+        verdict_on_repeat(trial_evaluation(trial, profile, 0), first,
+                          reply_run(&worst->reply, test_case->sets.count), worst);
+    return true;
+}
+
+// Even at LEVEL_NONE a runtime may drop a node that it would decline, such as a needless Cast.
+static bool declines_as_written(Trial *trial, const Outcome *refusal, bool *declines,
+                                Error *error) {
+    Arena *arena = trial->arena;
+    Model model = trial->test_case->model;
+    graph_return_all(arena, &model.graph);
+    Request request = {model_serialize(arena, &model), LEVEL_NONE, .hasty = refusal->setting.hasty};
+    LIST_PUSH(arena, request.runs, trial->test_case->sets.items[refusal->set].inputs);
+    Reply reply;
+    if (!target_run(refusal->setting.target, arena, &request, &reply, error))
+        return false;
+    Run run = reply_run(&reply, 0);
+    *declines = run.status == STATUS_UNSUPPORTED && run.message && refusal->message &&
+                string_equal(title_of(arena, run.message), title_of(arena, refusal->message));
+    return true;
+}
+
+// `unoptimized` is the outcome at LEVEL_NONE, if that is known already.
+static bool run_setting(Trial *trial, Setting setting, const Outcome *unoptimized, Outcome *outcome,
+                        Error *error) {
+    if (!run_alone(trial, setting, outcome, error))
+        return false;
+    if (outcome->verdict != VERDICT_UNSUPPORTED || setting.level == LEVEL_NONE ||
+        setting.target->capabilities->one_level)
+        return true;
+    Outcome plain;
+    if (!unoptimized &&
+        !run_alone(trial, (Setting){setting.target, LEVEL_NONE, .hasty = setting.hasty}, &plain,
+                   error))
+        return false;
+    if (reply_run(unoptimized ? &unoptimized->reply : &plain.reply, outcome->set).status !=
+        STATUS_OK)
+        return true;
+    bool declines = false;
+    if (!declines_as_written(trial, outcome, &declines, error))
+        return false;
+    // To decline only what its own optimizer made is no deliberate limit.
+    if (!declines)
+        verdict_on_error(outcome, outcome->message);
+    return true;
+}
+
+bool trial_run(Trial *trial, Setting setting, Outcome *outcome, Error *error) {
+    return run_setting(trial, setting, NULL, outcome, error);
+}
+
+void trial_compare(Trial *trial, Outcome *outcome, const Outcome *other) {
+    if (outcome->verdict == VERDICT_UNSUPPORTED || other->verdict == VERDICT_BUG)
+        return;
+    for (size_t set = 0; set < trial->test_case->sets.count && !verdict_fails(outcome->verdict);
+         set++)
+        verdict_on_pair(trial_evaluation(trial, outcome->setting.target->profile, set), set, other,
+                        outcome);
+}
+
+bool trial_run_all(Trial *trial, Targets targets, bool hasty, Outcomes *outcomes, Error *error) {
+    *outcomes = (Outcomes){0};
+    FOR_EACH (target, targets) {
+        for (size_t i = 0; i < target->level_count; i++) {
+            Outcome outcome;
+            const Outcome *unoptimized = i ? &outcomes->items[outcomes->count - 1] : NULL;
+            if (!run_setting(trial, (Setting){target, target->levels[i], .hasty = hasty},
+                             unoptimized, &outcome, error))
+                return false;
+            FOR_EACH (earlier, *outcomes)
+                trial_compare(trial, &outcome, earlier);
+            LIST_PUSH(trial->arena, *outcomes, outcome);
+        }
+    }
+    return true;
+}
+
+const Outcome *outcomes_worst(Outcomes outcomes, const Target *target) {
+    const Outcome *worst = NULL;
+    FOR_EACH (outcome, outcomes)
+        if ((!target || outcome->setting.target == target) &&
+            (!worst || outcome->verdict > worst->verdict))
+            worst = outcome;
+    return worst;
+}
+
+const char *outcome_summary(Arena *arena, const Case *test_case, const Outcome *outcome) {
+    const Mismatch *mismatch = &outcome->mismatch;
+    if (!mismatch->symptom)
+        return text_printable(
+            arena,
+            g_strdelimit(arena_string(arena, outcome->message ? outcome->message : ""), "\n", ' '));
+    const char *name =
+        text_printable(arena, test_case->model.graph.outputs.items[outcome->output].name);
+    const Value *expected = mismatch->expected;
+    if (mismatch->symptom != SYMPTOM_WRONG_VALUE) {
+        Value nominal = expected ? *expected : allowed_nominal(arena, mismatch->allowed);
+        return arena_format(arena, "'%s' is %s, not %s", name,
+                            describe_type_of(arena, mismatch->actual),
+                            describe_type_of(arena, &nominal));
+    }
+    const Tensor *actual = mismatch->actual->tensor;
+    size_t first = mismatch->wrong[0];
+    return arena_format(
+        arena, "%s%s is %s, not %s (%zu of %zu elements)", name,
+        describe_position(arena, &actual->shape, first), describe_element(arena, actual, first),
+        expected ? describe_element(arena, expected->tensor, first)
+                 : describe_cell(arena, actual->type, allowed_get(mismatch->allowed, first)),
+        mismatch->wrong_count, actual->count);
+}

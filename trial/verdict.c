@@ -1,0 +1,128 @@
+#include "trial/verdict.h"
+
+static void conclude(Outcome *outcome, Verdict verdict, Symptom symptom, const char *message) {
+    outcome->verdict = verdict;
+    outcome->symptom = symptom;
+    outcome->message = message;
+}
+
+void verdict_on_error(Outcome *outcome, const char *message) {
+    conclude(outcome, VERDICT_BUG, outcome->reply.status ? SYMPTOM_LOAD_ERROR : SYMPTOM_RUN_ERROR,
+             message ? message : "no message");
+}
+
+static void judge_error(Outcome *outcome, const Evaluation *evaluation, const char *message) {
+    verdict_on_error(outcome, message);
+    if (evaluation->status != NODE_DONE) {
+        outcome->verdict = VERDICT_INCONCLUSIVE;
+    } else if (evaluation->excuse) {
+        conclude(outcome, VERDICT_PASS, SYMPTOM_NONE, outcome->message);
+        outcome->rule = evaluation->excuse;
+    }
+}
+
+static void judge_outputs(Outcome *outcome, const Evaluation *evaluation, Values outputs) {
+    if (outputs.count != evaluation->outputs.count) {
+        conclude(outcome, VERDICT_BUG, SYMPTOM_WRONG_SHAPE, "the number of outputs is wrong");
+        return;
+    }
+    conclude(outcome, VERDICT_PASS, SYMPTOM_NONE, NULL);
+    for (size_t i = 0; i < outputs.count; i++) {
+        Mismatch mismatch = judge_value(evaluation->outputs.items[i], &outputs.items[i]);
+        if (mismatch.symptom) {
+            conclude(outcome, VERDICT_BUG, mismatch.symptom, NULL);
+            outcome->output = i;
+            outcome->mismatch = mismatch;
+            outcome->rule = mismatch_rule(&mismatch);
+            return;
+        }
+        if (evaluation->outputs.items[i]->kind == VALUE_OTHER)
+            conclude(outcome, VERDICT_INCONCLUSIVE, SYMPTOM_NONE, evaluation->problem.message);
+    }
+}
+
+Run reply_run(const Reply *reply, size_t set) {
+    return reply->status == STATUS_OK ? reply->runs.items[set]
+                                      : (Run){reply->status, reply->message};
+}
+
+bool verdict_needs_oracle(Run run) {
+    return run.status != STATUS_UNSUPPORTED && run.status != STATUS_CRASH;
+}
+
+void verdict_on_run(Arena *arena, const Evaluation *evaluation, Outcome *outcome) {
+    Run run = reply_run(&outcome->reply, outcome->set);
+    if (run.status == STATUS_UNSUPPORTED)
+        conclude(outcome, VERDICT_UNSUPPORTED, SYMPTOM_NONE, run.message);
+    else if (run.status == STATUS_CRASH)
+        conclude(outcome, VERDICT_BUG, SYMPTOM_CRASH, run.message);
+    else if (run.status == STATUS_HANG && evaluation->exhausted)
+        conclude(outcome, VERDICT_INCONCLUSIVE, SYMPTOM_NONE,
+                 arena_format(arena, "%s, and the oracle gave up too", run.message));
+    else if (run.status == STATUS_HANG)
+        conclude(outcome, VERDICT_BUG, SYMPTOM_HANG, run.message);
+    else if (run.status == STATUS_ERROR)
+        judge_error(outcome, evaluation, run.message);
+    else
+        judge_outputs(outcome, evaluation, run.outputs);
+}
+
+void verdict_on_repeat(const Evaluation *evaluation, Run first, Run again, Outcome *outcome) {
+    if (evaluation->random || evaluation->excuse || evaluation->status != NODE_DONE)
+        return;
+    if (again.outputs.count != first.outputs.count) {
+        conclude(outcome, VERDICT_BUG, SYMPTOM_NONDETERMINISTIC,
+                 again.message ? again.message : "the number of outputs changed");
+        return;
+    }
+    for (size_t i = 0; i < first.outputs.count && !verdict_fails(outcome->verdict); i++) {
+        Mismatch mismatch =
+            compare_values(&first.outputs.items[i], &again.outputs.items[i], (Allowance){0},
+                           evaluation->outputs.items[i], DEFINED_ELEMENTS);
+        if (mismatch.symptom)
+            *outcome = (Outcome){.setting = outcome->setting,
+                                 .verdict = VERDICT_BUG,
+                                 .symptom = SYMPTOM_NONDETERMINISTIC,
+                                 .output = i,
+                                 .mismatch = mismatch,
+                                 .reply = outcome->reply};
+    }
+}
+
+void verdict_on_pair(const Evaluation *evaluation, size_t set, const Outcome *other,
+                     Outcome *outcome) {
+    const Target *target = outcome->setting.target, *other_target = other->setting.target;
+    Run run = reply_run(&outcome->reply, set), other_run = reply_run(&other->reply, set);
+    if (run.status == STATUS_ERROR && other_run.status == STATUS_OK &&
+        evaluation->status == NODE_BEYOND && !evaluation->excuse) {
+        outcome->verdict = VERDICT_DIVERGENCE;
+        outcome->other = other->setting;
+    }
+    if (run.status != STATUS_OK || other_run.status != STATUS_OK)
+        return;
+    bool two_runtimes = target != other_target && target->spec.engine != &REFERENCE_ENGINE &&
+                        other_target->spec.engine != &REFERENCE_ENGINE;
+    for (size_t i = 0; i < run.outputs.count; i++) {
+        const Allowed *allowed = evaluation->outputs.items[i];
+        bool unjudged = allowed->kind == VALUE_OTHER;
+        Verdict verdict = unjudged ? VERDICT_DIVERGENCE : VERDICT_PORTABILITY;
+        bool comparable =
+            unjudged ? evaluation->status == NODE_BEYOND && !evaluation->random : two_runtimes;
+        if (!comparable || verdict <= outcome->verdict)
+            continue;
+        Mismatch mismatch = compare_values(&other_run.outputs.items[i], &run.outputs.items[i],
+                                           target->profile->tolerance, allowed,
+                                           unjudged ? ALL_ELEMENTS : OPEN_ELEMENTS);
+        if (mismatch.symptom)
+            *outcome = (Outcome){.setting = outcome->setting,
+                                 .verdict = verdict,
+                                 .symptom = mismatch.symptom,
+                                 .message = unjudged ? evaluation->problem.message : NULL,
+                                 .set = set,
+                                 .output = i,
+                                 .mismatch = mismatch,
+                                 .rule = unjudged ? NULL : mismatch_rule(&mismatch),
+                                 .other = other->setting,
+                                 .reply = outcome->reply};
+    }
+}
