@@ -38,7 +38,19 @@ site_packages = run_command(
   check: true,
 ).stdout().strip()
 
-operator_groups = ['algebra', 'control', 'conversion', 'math', 'neural', 'tensor', 'vision']
+operator_groups = [
+  'algebra',
+  'attention',
+  'control',
+  'conversion',
+  'math',
+  'neural',
+  'random',
+  'recurrent',
+  'tensor',
+  'text',
+  'vision',
+]
 
 subdir('support')
 subdir('model')

@@ -1,3 +1,2 @@
-families += {'control': ['attention', 'containers', 'flow', 'recurrent', 'scan']}
+families += {'control': ['containers', 'flow', 'scan']}
 generator_sources += files('bodies.c')
-motif_names += ['attention']

@@ -1,5 +1,5 @@
 // GridSample and AffineGrid.
-#include "generator/recipes/vision/drawing.h"
+#include "generator/recipes/drawing.h"
 
 static void draw_positions(Step *step, const Allowed *x) {
     Choices *choices = step->choices;

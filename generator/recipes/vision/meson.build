@@ -1,14 +1,2 @@
-families += {
-  'vision': [
-    'grid',
-    'ngrams',
-    'normalizer',
-    'random',
-    'regex',
-    'region',
-    'resize',
-    'strings',
-    'suppression',
-  ],
-}
+families += {'vision': ['grid', 'region', 'resize', 'suppression']}
 motif_names += ['images']

@@ -1,5 +1,5 @@
 // RoiAlign and MaxRoiPool.
-#include "generator/recipes/vision/drawing.h"
+#include "generator/recipes/drawing.h"
 
 // Rows that end in x1, y1, x2, y2, after the index of an image if there are five columns.
 static Tensor *draw_regions(Step *step, const Allowed *x, int64_t columns) {

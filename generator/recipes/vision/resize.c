@@ -1,5 +1,5 @@
 // Resize and Upsample.
-#include "generator/recipes/vision/drawing.h"
+#include "generator/recipes/drawing.h"
 
 enum { UPSAMPLE, RESIZE };
 

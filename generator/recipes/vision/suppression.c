@@ -1,5 +1,5 @@
 // NonMaxSuppression.
-#include "generator/recipes/vision/drawing.h"
+#include "generator/recipes/drawing.h"
 
 // Boxes that crowd a small field, so that many overlap. Corners come in either order.
 static Tensor *draw_boxes(Step *step, const Shape *shape, bool centred) {

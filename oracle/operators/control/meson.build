@@ -1,4 +1,2 @@
-families += {
-  'control': ['attention', 'containers', 'flow', 'linear_attention', 'recurrent', 'rotary', 'scan'],
-}
-oracle_sources += files('gates.c', 'heads.c', 'subgraphs.c', 'values.c')
+families += {'control': ['containers', 'flow', 'scan']}
+oracle_sources += files('subgraphs.c', 'values.c')

@@ -1,5 +1,5 @@
 // Grids of normalized positions: making them, and sampling an image at them.
-#include "oracle/operators/vision/choice.h"
+#include "oracle/choice.h"
 #include "oracle/operators/vision/sampling.h"
 #include "oracle/sum.h"
 

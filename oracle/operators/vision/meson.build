@@ -1,14 +1,2 @@
-families += {
-  'vision': [
-    'grid',
-    'ngrams',
-    'normalizer',
-    'random',
-    'regex',
-    'region',
-    'resize',
-    'strings',
-    'suppression',
-  ],
-}
-oracle_sources += files('characters.c', 'sampling.c')
+families += {'vision': ['grid', 'region', 'resize', 'suppression']}
+oracle_sources += files('sampling.c')

@@ -1,6 +1,6 @@
 // Pooling over regions of interest. The text gives few formulas, so the bins are those of the
 // papers behind it: Mask R-CNN for RoiAlign, and Fast R-CNN for MaxRoiPool.
-#include "oracle/operators/vision/choice.h"
+#include "oracle/choice.h"
 #include "oracle/operators/vision/sampling.h"
 #include "oracle/sum.h"
 

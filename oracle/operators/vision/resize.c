@@ -1,6 +1,6 @@
 // Resize, and Upsample before it. Where the text can be read in several ways, each reading is
 // sampled and the results are united.
-#include "oracle/operators/vision/choice.h"
+#include "oracle/choice.h"
 #include "oracle/operators/vision/sampling.h"
 
 static const Rule SCALE_READINGS = {

@@ -1,5 +1,5 @@
 // StringConcat and StringSplit.
-#include "generator/recipes/vision/drawing.h"
+#include "generator/recipes/drawing.h"
 
 static void draw_concat(Step *step) {
     const Allowed *x = step_operand(step, 0, (Need){0});

@@ -1,5 +1,5 @@
 // StringNormalizer.
-#include "generator/recipes/vision/drawing.h"
+#include "generator/recipes/drawing.h"
 
 static void draw_normalizer(Step *step) {
     enum { MOST_STOP_WORDS = 3 };

@@ -1,4 +1,4 @@
-#include "oracle/operators/vision/characters.h"
+#include "oracle/operators/text/characters.h"
 
 #include <glib.h>
 

@@ -1,4 +1,4 @@
-#include "oracle/operators/control/gates.h"
+#include "oracle/operators/recurrent/gates.h"
 
 #include "model/describe.h"
 #include "oracle/functions.h"

@@ -3,8 +3,8 @@
 // A runtime may work on chunks of tokens instead of one at a time. It then sums the same products
 // in another order, and takes the decay between two tokens from a running sum of exponents.
 #include "oracle/functions.h"
-#include "oracle/operators/control/heads.h"
-#include "oracle/operators/control/weighing.h"
+#include "oracle/operators/algebra/weighing.h"
+#include "oracle/operators/attention/heads.h"
 
 enum { QUERY, KEY, VALUE, PAST_STATE, DECAY, BETA };
 

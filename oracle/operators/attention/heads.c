@@ -1,4 +1,4 @@
-#include "oracle/operators/control/heads.h"
+#include "oracle/operators/attention/heads.h"
 
 #include "oracle/functions.h"
 

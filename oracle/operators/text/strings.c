@@ -1,6 +1,6 @@
 // Operators that join and split strings.
 #include "oracle/indexing.h"
-#include "oracle/operators/vision/characters.h"
+#include "oracle/operators/text/characters.h"
 
 #include <string.h>
 

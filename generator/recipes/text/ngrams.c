@@ -1,5 +1,5 @@
 // TfIdfVectorizer, with a pool that is taken from the input, so that its n-grams occur.
-#include "generator/recipes/vision/drawing.h"
+#include "generator/recipes/drawing.h"
 #include "oracle/arithmetic.h"
 
 enum { LONGEST_GRAM = 3, MOST_OF_A_LENGTH = 3, MOST_GRAMS = LONGEST_GRAM * MOST_OF_A_LENGTH };

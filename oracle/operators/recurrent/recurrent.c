@@ -1,8 +1,8 @@
 // RNN, GRU and LSTM: one walk over directions, batch and time, and the equations of each step.
 #include "model/describe.h"
 #include "oracle/indexing.h"
-#include "oracle/operators/control/gates.h"
-#include "oracle/operators/control/weighing.h"
+#include "oracle/operators/algebra/weighing.h"
+#include "oracle/operators/recurrent/gates.h"
 
 static const Rule PADDING = {"recurrent-padding", BASIS_SILENT,
                              "Y has no stated value past the length of a sequence"};

@@ -2,8 +2,8 @@
 // is worked out under every reading that applies, and the results are united.
 #include "oracle/functions.h"
 #include "oracle/operators/algebra/softmax.h"
-#include "oracle/operators/control/heads.h"
-#include "oracle/operators/control/weighing.h"
+#include "oracle/operators/algebra/weighing.h"
+#include "oracle/operators/attention/heads.h"
 
 static const Rule MASK_ORDER = {"attention-mask-order", BASIS_SILENT,
                                 "releases of ONNX apply the mask before softcap or after it"};

@@ -1,5 +1,5 @@
 // RotaryEmbedding, which turns pairs of elements by an angle that belongs to their token.
-#include "oracle/operators/control/heads.h"
+#include "oracle/operators/attention/heads.h"
 #include "oracle/sum.h"
 
 #include <inttypes.h>

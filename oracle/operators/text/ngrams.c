@@ -1,6 +1,6 @@
 // TfIdfVectorizer, which counts how often each n-gram of a pool occurs in each row.
 #include "oracle/arithmetic.h"
-#include "oracle/operators/vision/choice.h"
+#include "oracle/choice.h"
 
 static const Rule LISTED_TWICE = {"ngram-listed-twice", BASIS_SILENT,
                                   "an n-gram or an output index that is listed twice has no "

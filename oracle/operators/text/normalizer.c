@@ -1,6 +1,6 @@
 // StringNormalizer, which drops stop words and changes letter case.
-#include "oracle/operators/vision/characters.h"
-#include "oracle/operators/vision/choice.h"
+#include "oracle/choice.h"
+#include "oracle/operators/text/characters.h"
 
 #include <glib.h>
 #include <string.h>

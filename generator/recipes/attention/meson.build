@@ -1,0 +1,2 @@
+families += {'attention': ['attention']}
+motif_names += ['attention']

@@ -1,0 +1,1 @@
+families += {'text': ['ngrams', 'normalizer', 'regex', 'strings']}

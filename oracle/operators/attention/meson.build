@@ -1,0 +1,2 @@
+families += {'attention': ['attention', 'linear_attention', 'rotary']}
+oracle_sources += files('heads.c')

@@ -1,0 +1,2 @@
+families += {'recurrent': ['recurrent']}
+oracle_sources += files('gates.c')

@@ -1,0 +1,2 @@
+families += {'text': ['ngrams', 'normalizer', 'regex', 'strings']}
+oracle_sources += files('characters.c')
