@@ -90,22 +90,6 @@ void draft_add_leaf(Draft *draft, const char *name, Value value, bool constant) 
                   (ValueInfo){name, type_of_value(draft->arena, &value)});
 }
 
-NameMap graph_constant_names(Arena *arena, const Graph *graph) {
-    NameMap constants = {.arena = arena};
-    FOR_EACH (initializer, graph->initializers)
-        name_map_add(&constants, initializer->name);
-    FOR_EACH (node, graph->nodes) {
-        Names reads = node_reads(arena, node);
-        bool constant = true;
-        FOR_EACH (name, reads)
-            constant = constant && name_map_get(&constants, *name);
-        FOR_EACH (name, node->outputs)
-            if (constant && **name)
-                name_map_add(&constants, *name);
-    }
-    return constants;
-}
-
 static NameMap names_read(Arena *arena, Nodes nodes, size_t from, size_t to) {
     NameMap read = {.arena = arena};
     for (size_t i = from; i < to; i++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/case.h"
+#include "model/schedule.h"
 
 typedef struct {
     Arena *arena;
@@ -27,9 +28,6 @@ Case draft_finish(Draft *draft);
 Leaves draft_leaves(Draft *draft);
 
 void draft_add_leaf(Draft *draft, const char *name, Value value, bool constant);
-
-// The names that depend on no input.
-NameMap graph_constant_names(Arena *arena, const Graph *graph);
 
 // Keeps nodes [from, to) and the constants that they need. What they read from earlier nodes
 // becomes an input, which `values` maps to a Value, and what later nodes read becomes an output

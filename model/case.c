@@ -131,3 +131,12 @@ bool case_parse(Arena *arena, Bytes bytes, Case *test_case, Error *error) {
     return model_parse(arena, bytes, NULL, &test_case->model, error) &&
            case_extract_inputs(arena, test_case, error);
 }
+
+size_t case_elements(const Model *model, Feeds feeds) {
+    size_t count = 0;
+    FOR_EACH (initializer, model->graph.initializers)
+        count += initializer->tensor->count;
+    FOR_EACH (feed, feeds)
+        count += feed->value.tensor ? feed->value.tensor->count : 0;
+    return count;
+}

@@ -28,6 +28,9 @@ ValueInfos graph_required_inputs(Arena *arena, const Graph *graph);
 // Checks that every feed is an input of the declared type and shape, and that none is missing.
 MUST_CHECK bool feeds_check(Arena *arena, const Graph *graph, Feeds feeds, Error *error);
 
+// The elements of the weights and the inputs together.
+size_t case_elements(const Model *model, Feeds feeds);
+
 // The model with the inputs in its metadata, so that one file is a whole case.
 Bytes case_serialize(Arena *arena, const Case *test_case);
 

@@ -19,6 +19,7 @@ model = declare_dependency(
       'model_read.c',
       'model_write.c',
       'proto.c',
+      'schedule.c',
       'schema.c',
       'structure.c',
       'symptom.c',

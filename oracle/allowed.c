@@ -1,5 +1,6 @@
 #include "oracle/allowed.h"
 
+#include "oracle/call.h"
 #include "oracle/rounding.h"
 
 Cell allowed_get_concrete(const Allowed *tensor, size_t index) {
@@ -13,6 +14,8 @@ Cell allowed_get_concrete(const Allowed *tensor, size_t index) {
 
 void allowed_put(Allowed *tensor, size_t index, Cell cell) {
     ElementType type = tensor->type;
+    if (tensor->maker && index % 16 == 0)
+        call_poll(tensor->maker);
     if (type != TYPE_STRING) {
         cell.nominal = round_to_type(type, cell.nominal);
         if (!tensor->math->integer && cell_has_numbers(cell)) {
@@ -99,7 +102,7 @@ Tightness allowed_tightness(const Allowed *allowed) {
 }
 
 const Rule *allowed_open_rule(const Allowed *allowed) {
-    const Rule *rule = allowed->doubt;
+    const Rule *rule = allowed->doubt ? allowed->doubt : allowed->opened;
     for (size_t i = 0; !rule && allowed->cells && i < allowed->count; i++)
         rule = allowed->cells[i].open ? allowed->cells[i].rule : NULL;
     for (size_t i = 0; !rule && i < allowed->items.count; i++)

@@ -14,9 +14,16 @@ typedef struct Allowed {
     const Tensor *concrete;
     LIST(const struct Allowed *) items;
     const Rule *doubt;     // set if even the shape is open; all else is then only nominal
+    const Rule *opened;    // in a plain run: set if some elements are open, or follow from such
+    struct Call *maker;    // while a kernel with a deadline fills the cells
     bool zero_sign_counts; // the operator defines the sign of a zero, so it is judged
     Number folded_operand; // see folded_scale.c
 } Allowed;
+
+// A plain run lets go of the elements of large values that it no longer needs.
+static inline bool allowed_has_elements(const Allowed *tensor) {
+    return tensor->cells || tensor->concrete;
+}
 
 Cell allowed_get_concrete(const Allowed *tensor, size_t index);
 

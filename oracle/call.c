@@ -1,6 +1,10 @@
 #include "oracle/call.h"
 
 #include "model/onnx_file.h"
+#include "oracle/holdings.h"
+#include "oracle/plain.h"
+#include "support/clock.h"
+#include "support/process.h"
 
 #include <glib.h>
 #include <stdarg.h>
@@ -59,17 +63,41 @@ void call_doubt(Call *call, const Rule *rule) {
     call_excuse(call, rule);
 }
 
+void call_note_rule(Call *call, const Rule *rule) {
+    if (rule->permits_error)
+        call_excuse(call, rule);
+    call->evaluation->random |= rule->random;
+}
+
+void call_poll(Call *call) {
+    double deadline = call->evaluation->deadline;
+    if (deadline > 0 && interrupted())
+        call_give_up(call, "it was stopped");
+    if (deadline > 0 && clock_seconds(CLOCK_MONOTONIC_COARSE) > deadline)
+        call_give_up(call, "it takes the oracle longer than --timeout");
+}
+
 void call_spend(Call *call, Number steps) {
+    call_poll(call);
     if (!(steps <= (Number)call->evaluation->work_left))
         call_give_up(call, "it is more work than the oracle does for one case");
     call->evaluation->work_left -= (size_t)steps;
 }
 
-void *call_allocate(Call *call, size_t count, size_t size) {
-    void *memory = arena_try_allocate(call->arena, count, size);
+static void *take_memory(Call *call, Holdings *holdings, size_t count, size_t size) {
+    size_t bytes = 0;
+    void *memory = NULL;
+    if (checked_multiply(count, size, &bytes) && bytes <= call->evaluation->bytes_left)
+        memory = holdings ? holdings_allocate(holdings, count, size)
+                          : arena_try_allocate(call->arena, count, size);
     if (!memory)
-        call_give_up(call, "it needs more memory than the oracle uses for one case");
+        call_give_up(call, "the oracle needs more than --memory for it");
+    call->evaluation->bytes_left -= bytes;
     return memory;
+}
+
+void *call_allocate(Call *call, size_t count, size_t size) {
+    return take_memory(call, NULL, count, size);
 }
 
 const Allowed *call_named_input(const Call *call, const char *name) {
@@ -150,6 +178,7 @@ Allowed *call_tensor(Call *call, ElementType type, const Shape *shape) {
     Allowed *tensor = describe(call, type, shape);
     call_spend(call, tensor->count);
     tensor->cells = SCRATCH(call, Cell, tensor->count);
+    tensor->maker = call->evaluation->deadline > 0 ? call : NULL;
     for (size_t i = 0; type == TYPE_STRING && i < tensor->count; i++)
         tensor->cells[i] = cell_text(&EMPTY);
     return tensor;
@@ -166,12 +195,28 @@ Allowed *call_output(Call *call, size_t index, ElementType type, const Shape *sh
     return tensor;
 }
 
+Allowed *call_concrete(Call *call, ElementType type, const Shape *shape, const Tensor *given) {
+    Allowed *allowed = describe(call, type, shape);
+    const Plain *plain = call->evaluation->plain;
+    call_spend(call, allowed->count);
+    Tensor tensor = {.type = type, .shape = *shape, .count = allowed->count};
+    tensor.data =
+        given ? given->data
+              : take_memory(call, plain ? plain->holdings : NULL, tensor.count, type_size(type));
+    allowed->concrete = CLONE(call->arena, &tensor);
+    return allowed;
+}
+
 Allowed *call_reshaped(Call *call, const Allowed *tensor, const Shape *shape) {
     Allowed *view = describe(call, tensor->type, shape);
     REQUIRE(call, view->count == tensor->count, "%zu elements cannot take a shape of %zu",
             tensor->count, view->count);
     view->cells = tensor->cells;
-    view->concrete = tensor->concrete;
+    if (tensor->concrete) {
+        Tensor *elements = CLONE(call->arena, tensor->concrete);
+        elements->shape = *shape;
+        view->concrete = elements;
+    }
     return view;
 }
 
@@ -183,15 +228,11 @@ Allowed *call_gathered(Call *call, const Allowed *source, const Shape *shape,
             gathered->cells[i] = source->cells[offsets[i]];
         return gathered;
     }
-    Allowed *gathered = describe(call, source->type, shape);
+    Allowed *gathered = call_concrete(call, source->type, shape, NULL);
     size_t size = type_size(source->type);
-    call_spend(call, gathered->count);
-    Tensor tensor = {source->type, STORED_RAW, *shape, gathered->count,
-                     call_allocate(call, gathered->count, size)};
-    for (size_t i = 0; i < tensor.count; i++)
-        memcpy((char *)tensor.data + i * size,
+    for (size_t i = 0; i < gathered->count; i++)
+        memcpy((char *)gathered->concrete->data + i * size,
                (const char *)source->concrete->data + offsets[i] * size, size);
-    gathered->concrete = CLONE(call->arena, &tensor);
     return gathered;
 }
 

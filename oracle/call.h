@@ -62,6 +62,12 @@ void call_doubt(Call *call, const Rule *rule);
 // A clean error is allowed, though a result must still be right.
 void call_excuse(Call *call, const Rule *rule);
 
+// Notes that an element is open under this rule.
+void call_note_rule(Call *call, const Rule *rule);
+
+// Gives up if the time is over, or the user interrupts.
+void call_poll(Call *call);
+
 // Charges for work beyond one step for each output element, before it is done.
 void call_spend(Call *call, Number steps);
 void *call_allocate(Call *call, size_t count, size_t size);
@@ -102,6 +108,9 @@ ElementType call_output_type(const Call *call, size_t index);
 Allowed *call_tensor(Call *call, ElementType type, const Shape *shape);
 Allowed *call_output(Call *call, size_t index, ElementType type, const Shape *shape);
 void call_set_output(Call *call, size_t index, const Allowed *value); // ignored if not wanted
+
+// A tensor without cells. Its elements are those of `given`, or else zeros for the caller to fill.
+Allowed *call_concrete(Call *call, ElementType type, const Shape *shape, const Tensor *given);
 
 // The same elements under another shape.
 Allowed *call_reshaped(Call *call, const Allowed *tensor, const Shape *shape);

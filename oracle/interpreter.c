@@ -1,6 +1,8 @@
 #include "oracle/interpreter.h"
 
+#include "oracle/bulk/bulk.h"
 #include "oracle/folded_scale.h"
+#include "support/clock.h"
 
 #include <pthread.h>
 
@@ -102,9 +104,27 @@ static void dispatch(Call *call) {
     REQUIRE(call, schema_check_node(node, &error), "%s", error.message);
     call->version = node->schema->version;
     bind_types(call);
-    call->row->kernel(call);
-    if (call->output_count && call->outputs[0])
+    const Plain *plain = call->evaluation->plain;
+    if (!plain || !call_bulk(call))
+        call->row->kernel(call);
+    if (!plain && call->output_count && call->outputs[0])
         call->outputs[0] = allow_folded_scale(call, call->outputs[0]);
+}
+
+static void settle_outputs(Call *call) {
+    const Rule *opened = NULL;
+    for (size_t i = 0; i < call->input_count && !opened; i++)
+        opened = call->inputs[i] ? call->inputs[i]->opened : NULL;
+    for (size_t i = 0; i < call->output_count; i++) {
+        if (!call->outputs[i] || !call_wants_output(call, i))
+            continue;
+        call->outputs[i] = call_settled(call, i, call->outputs[i]);
+        if (opened) {
+            Allowed *marked = CLONE(call->arena, call->outputs[i]);
+            marked->opened = opened;
+            call->outputs[i] = marked;
+        }
+    }
 }
 
 static NodeStatus run_call(Call *call) {
@@ -112,6 +132,8 @@ static NodeStatus run_call(Call *call) {
     if (_setjmp(call->escape))
         return call->status;
     dispatch(call);
+    if (call->evaluation->plain)
+        settle_outputs(call);
     return NODE_DONE;
 }
 
@@ -137,16 +159,10 @@ static const Node *resolve_references(Arena *arena, const Scope *scope, const No
     return resolved;
 }
 
-static void note_rule(Evaluation *evaluation, const Rule *rule) {
-    if (rule->permits_error && !evaluation->excuse)
-        evaluation->excuse = rule;
-    evaluation->random |= rule->random;
-}
-
 static const Allowed *finish_output(Call *call, const Allowed *output) {
     for (size_t i = 0; output->cells && i < output->count; i++)
         if (output->cells[i].open)
-            note_rule(call->evaluation, output->cells[i].rule);
+            call_note_rule(call, output->cells[i].rule);
     if (!call->doubt || output->doubt)
         return output;
     Allowed *doubted = CLONE(call->arena, output);
@@ -204,11 +220,21 @@ void evaluate_graph(Evaluation *evaluation, Scope *scope, const Graph *graph) {
 
 Evaluation *evaluation_create(Arena *arena, const Profile *profile, const Model *model) {
     Evaluation *evaluation = NEW(arena, Evaluation);
-    *evaluation = (Evaluation){arena, profile, model, DEFAULT_WORK, .scope.values.arena = arena};
+    *evaluation = (Evaluation){.arena = arena,
+                               .profile = profile,
+                               .model = model,
+                               .work_left = DEFAULT_WORK,
+                               .bytes_left = SIZE_MAX,
+                               .scope.values.arena = arena};
     return evaluation;
 }
 
-void evaluation_run(Evaluation *evaluation, Feeds feeds) {
+void evaluation_limit(Evaluation *evaluation, Budget budget) {
+    evaluation->deadline = wall_seconds() + budget.seconds;
+    evaluation->bytes_left = budget.bytes;
+}
+
+void evaluation_feed(Evaluation *evaluation, Feeds feeds) {
     const Graph *graph = &evaluation->model->graph;
     FOR_EACH (feed, feeds) {
         const ValueInfo *input = value_infos_find(graph->inputs, feed->name);
@@ -216,6 +242,11 @@ void evaluation_run(Evaluation *evaluation, Feeds feeds) {
                      allowed_from_value(evaluation->arena, evaluation->profile, &feed->value,
                                         input ? input->type : NULL));
     }
+}
+
+void evaluation_run(Evaluation *evaluation, Feeds feeds) {
+    const Graph *graph = &evaluation->model->graph;
+    evaluation_feed(evaluation, feeds);
     evaluate_graph(evaluation, &evaluation->scope, graph);
     FOR_EACH (output, graph->outputs)
         LIST_PUSH(evaluation->arena, evaluation->outputs,

@@ -21,11 +21,15 @@ typedef struct Scope {
     const Node *caller;
 } Scope;
 
+typedef struct Plain Plain;
+
 typedef struct {
     Arena *arena;
     const Profile *profile;
     const Model *model; // for its functions; may be NULL
-    size_t work_left;
+    size_t work_left, bytes_left;
+    double deadline; // by wall_seconds; if it is set, an interrupt ends the run too
+    Plain *plain;    // set if values are nominal only; see plain.h
     int depth;
     const Rule *excuse; // set if a clean error is an allowed answer
     bool random;        // two runs may differ
@@ -42,6 +46,8 @@ Evaluation *evaluation_create(Arena *arena, const Profile *profile, const Model 
 // Runs a whole model, whose feeds have been checked.
 Evaluation *evaluate(Arena *arena, const Profile *profile, const Model *model, Feeds feeds);
 void evaluation_run(Evaluation *evaluation, Feeds feeds);
+void evaluation_feed(Evaluation *evaluation, Feeds feeds);
+void evaluation_limit(Evaluation *evaluation, Budget budget);
 
 // Any value of the main graph, after a run.
 const Allowed *evaluation_value(const Evaluation *evaluation, const char *name);

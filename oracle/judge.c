@@ -70,6 +70,8 @@ static bool is_selected(const Rule *open_rule, Selection selection) {
 static const Rule *open_rule_at(const Allowed *allowed, const Tensor *tensor, size_t index) {
     if (!allowed || allowed->doubt)
         return allowed ? allowed->doubt : NULL;
+    if (allowed->opened)
+        return allowed->opened;
     bool open = allowed->cells && allowed->count == tensor->count && allowed->cells[index].open;
     return open ? allowed->cells[index].rule : NULL;
 }

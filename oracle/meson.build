@@ -1,17 +1,32 @@
 oracle_sources = files(
   'allowed.c',
   'arithmetic.c',
+  'bulk/blocks.c',
+  'bulk/bulk.c',
+  'bulk/lanes.c',
+  'bulk/moving.c',
+  'bulk/numbers.c',
+  'bulk/panels.c',
+  'bulk/pointwise.c',
+  'bulk/products.c',
+  'bulk/quantize.c',
+  'bulk/sink.c',
+  'bulk/windows.c',
   'call.c',
   'cell.c',
   'elementwise.c',
   'folded_scale.c',
   'functions.c',
+  'holdings.c',
   'indexing.c',
   'interpreter.c',
   'judge.c',
+  'noise.c',
+  'plain.c',
   'profile.c',
   'rounding.c',
   'rule.c',
+  'spread.c',
   'sum.c',
 )
 
@@ -36,6 +51,12 @@ profiles = custom_target(
 )
 
 oracle = declare_dependency(
-  link_with: static_library('oracle', oracle_sources, profiles, dependencies: [model, threads]),
+  link_with: static_library(
+    'oracle',
+    oracle_sources,
+    profiles,
+    c_args: '-fno-math-errno',
+    dependencies: [model, threads, dependency('openblas')],
+  ),
   dependencies: [model, threads],
 )

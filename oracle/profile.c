@@ -109,11 +109,19 @@ bool profile_load(Arena *arena, const char *name, const Profile **profile, Error
                              : yaml_read(arena, name, &root, error);
     if (!parsed || !read_settings(arena, &root, &settings, error))
         return false;
-    Profile *loaded = NEW(arena, Profile);
-    loaded->name = arena_string(arena, name);
-    loaded->tolerance = settings.tolerance;
+    Profile *loaded = NEW(arena, Profile), *careful = NEW(arena, Profile);
+    *loaded = (Profile){.name = arena_string(arena, name),
+                        .tolerance = settings.tolerance,
+                        .budget = {60, (size_t)8 << 30},
+                        .careful = careful};
+    *careful = *loaded;
     for (ElementType type = TYPE_UNDEFINED; type < TYPE_COUNT; type++)
         loaded->arithmetic[type] = arithmetic_for(type, &settings);
+    settings.narrow_accumulators = false;
+    for (ElementType type = TYPE_UNDEFINED; type < TYPE_COUNT; type++) {
+        careful->arithmetic[type] = arithmetic_for(type, &settings);
+        careful->arithmetic[type].careful = true;
+    }
     *profile = loaded;
     return true;
 }

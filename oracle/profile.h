@@ -4,6 +4,8 @@
 #include "model/element_type.h"
 #include "support/arena.h"
 
+#include <math.h>
+
 typedef enum {
     FUNCTION_SQRT,
     FUNCTION_EXP,
@@ -34,6 +36,7 @@ typedef struct {
 typedef struct {
     ElementType type;
     bool integer, flushes;
+    bool careful; // without the ways to compute that are lawful, but lose far more than is needed
     Number lowest, largest, least_normal;
     Number unit;      // the relative error of one operation
     Number sum_unit;  // the same for one step of a sum
@@ -41,11 +44,24 @@ typedef struct {
     Allowance functions[FUNCTION_COUNT];
 } Arithmetic;
 
+// What the oracle may spend on one run of a large case.
 typedef struct {
+    double seconds;
+    size_t bytes;
+} Budget;
+
+typedef struct Profile {
     const char *name;
     Allowance tolerance;
+    Budget budget;
+    const struct Profile *careful; // the same, for a runtime that makes no needless error
     Arithmetic arithmetic[TYPE_COUNT];
 } Profile;
+
+// The roundings that a careful sum of so many terms comes to. They add up like a random walk.
+static inline double careful_roundings(size_t terms) {
+    return fmin((double)terms, 2 + sqrt((double)terms));
+}
 
 // `name` is "default", "strict", or the path of a YAML file that changes the default's keys.
 MUST_CHECK bool profile_load(Arena *arena, const char *name, const Profile **profile, Error *error);

@@ -8,6 +8,7 @@ static void add_range(Sum *sum, Number nominal, Number low, Number high) {
     sum->nominal += nominal;
     if (low == 0 && high == 0)
         return;
+    sum->whole_terms = sum->whole_terms && low == high && low == rintl(low);
     sum->low += low;
     sum->high += high;
     if (high > 0)
@@ -65,8 +66,12 @@ static Cell finite_part(const Sum *sum) {
                    : total;
     if (sum->terms <= (sum->has_products ? 0 : 1))
         return total;
+    // Models count by such sums, and take shapes from them.
+    if (sum->whole_terms && sum->positive + sum->negative <= LESSER(1 / FLT_EPSILON, math->largest))
+        return total;
     total.terms = sum->terms + sum->inherited_terms;
-    Number growth = (total.terms + (sum->has_products ? FOLDED_ROUNDINGS : 0)) * math->sum_unit;
+    Number roundings = math->careful ? careful_roundings(total.terms) : total.terms;
+    Number growth = (roundings + (sum->has_products ? FOLDED_ROUNDINGS : 0)) * math->sum_unit;
     // (1 + u)^n - 1 is at most nu + (nu)^2 while nu is below 1.
     growth = growth < 1 ? growth * (1 + growth) : expm1l(growth);
     total = cell_widen(total, 0,

@@ -10,10 +10,13 @@ typedef struct {
     Number positive, negative; // the most that a partial sum can reach on either side
     uint32_t terms, inherited_terms;
     bool has_products;
-    Cell special; // what the terms add beside finite numbers: infinity, NaN or openness
+    bool whole_terms; // each is one whole number; known only to careful arithmetic
+    Cell special;     // what the terms add beside finite numbers: infinity, NaN or openness
 } Sum;
 
-static inline Sum sum_begin(const Arithmetic *math) { return (Sum){math}; }
+static inline Sum sum_begin(const Arithmetic *math) {
+    return (Sum){math, .whole_terms = math->careful};
+}
 void sum_add(Sum *sum, Cell term);
 void sum_add_product(Sum *sum, Cell a, Cell b);
 

@@ -1,6 +1,7 @@
 #include "support/arena.h"
 
 #include "support/checked.h"
+#include "support/pages.h"
 
 #include <sanitizer/asan_interface.h>
 #include <stdalign.h>
@@ -75,7 +76,8 @@ static bool add_chunk(Arena *arena, size_t size) {
         arena->spare_count--;
     } else {
         size = GREATER(size, CHUNK_SIZE);
-        chunk = malloc(sizeof *chunk + size);
+        chunk =
+            size > CHUNK_SIZE ? pages_allocate(sizeof *chunk + size) : malloc(sizeof *chunk + size);
         if (!chunk)
             return false;
         chunk->size = size;
@@ -102,7 +104,8 @@ static void *allocate(Arena *arena, size_t count, size_t size, size_t budget) {
     arena->offset += padded;
     arena->used += padded;
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
-    return memset(memory, 0, bytes);
+    // A large chunk is always fresh, and its pages cost nothing until they are used.
+    return !fits && padded > CHUNK_SIZE ? memory : memset(memory, 0, bytes);
 }
 
 void *arena_try_allocate(Arena *arena, size_t count, size_t size) {

@@ -3,16 +3,24 @@
 #include "backends/spec.h"
 #include "model/onnx_file.h"
 #include "model/schema.h"
-#include "oracle/interpreter.h"
+#include "oracle/plain.h"
+#include "support/text.h"
+
+typedef struct {
+    const Profile *profile;
+    bool bulk; // the kernels for large tensors are used at any size, so that they can be fuzzed
+} Reference;
 
 static bool open_reference(Arena *arena, Options options, void **state, Capabilities *capabilities,
                            Error *error) {
+    Reference *reference = *state = NEW(arena, Reference);
+    const char *bulk = options_find(options, "bulk");
     capabilities->newest_opset = NEWEST_OPSET;
-    return profile_load(arena, "default", (const Profile **)state, error);
+    return (!bulk || parse_switch(bulk, &reference->bulk, error) || FAIL_IN(error, "bulk")) &&
+           profile_load(arena, "default", &reference->profile, error);
 }
 
-Run reference_run(Arena *arena, const Profile *profile, const Model *model, Feeds feeds) {
-    const Evaluation *evaluation = evaluate(arena, profile, model, feeds);
+static Run run_of(Arena *arena, const Evaluation *evaluation) {
     if (evaluation->status != NODE_DONE)
         return (Run){evaluation->status == NODE_BEYOND ? STATUS_UNSUPPORTED : STATUS_ERROR,
                      evaluation->problem.message};
@@ -22,7 +30,13 @@ Run reference_run(Arena *arena, const Profile *profile, const Model *model, Feed
     return run;
 }
 
-static void serve_reference(void *profile, Arena *arena, const Request *request, Reply *reply) {
+Run reference_run(Arena *arena, const Profile *profile, const Model *model, Feeds feeds) {
+    return run_of(arena, evaluate_any(arena, profile, model, feeds, false));
+}
+
+static void serve_reference(void *state, Arena *arena, const Request *request, Reply *reply) {
+    const Reference *reference = state;
+    const Profile *profile = reference->profile;
     Model *model = NEW(arena, Model);
     Error error;
     if (!model_parse(arena, request->model, NULL, model, &error)) {
@@ -30,7 +44,10 @@ static void serve_reference(void *profile, Arena *arena, const Request *request,
         return;
     }
     FOR_EACH (feeds, request->runs)
-        LIST_PUSH(arena, reply->runs, reference_run(arena, profile, model, *feeds));
+        LIST_PUSH(arena, reply->runs,
+                  reference->bulk
+                      ? run_of(arena, evaluate_plainly(arena, profile, model, *feeds, (Manner){0}))
+                      : reference_run(arena, profile, model, *feeds));
 }
 
-const Engine REFERENCE_ENGINE = {"reference", "", open_reference, serve_reference};
+const Engine REFERENCE_ENGINE = {"reference", "bulk", open_reference, serve_reference};

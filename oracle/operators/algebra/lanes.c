@@ -32,3 +32,13 @@ void call_normalize_lanes(Call *call, LaneFunction *function) {
     AxisSet axes = axis_span(axis, call->version < 13 ? x->shape.rank : axis + 1);
     call_set_output(call, 0, call_mapped_lanes(call, x, axes, function));
 }
+
+AxisSet call_reduced_axes(Call *call, int rank) {
+    const Allowed *given = call_named_input(call, "axes");
+    REQUIRE(call, !given || given->shape.rank == 1, "the axes are not a list");
+    Integers listed;
+    call_integers_named(call, "axes", &listed);
+    if (listed.count)
+        return call_axis_set(call, listed, rank);
+    return node_int(call->node, "noop_with_empty_axes") ? 0 : axis_span(0, rank);
+}

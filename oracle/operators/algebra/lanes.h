@@ -19,3 +19,6 @@ Allowed *call_mapped_lanes(Call *call, const Allowed *x, AxisSet axes, LaneFunct
 
 // The whole kernel of Softmax, LogSoftmax or Hardmax, which read `axis` alike.
 void call_normalize_lanes(Call *call, LaneFunction *function);
+
+// The axes that a Reduce operator works along.
+AxisSet call_reduced_axes(Call *call, int rank);

@@ -120,20 +120,10 @@ static Cell log_sum_exp(Set set) {
     return whole_neighbours(set.math, cell_union(real, greatest(set)));
 }
 
-static AxisSet reduced_axes(Call *call, int rank) {
-    const Allowed *given = call_named_input(call, "axes");
-    REQUIRE(call, !given || given->shape.rank == 1, "the axes are not a list");
-    Integers listed;
-    call_integers_named(call, "axes", &listed);
-    if (listed.count)
-        return call_axis_set(call, listed, rank);
-    return node_int(call->node, "noop_with_empty_axes") ? 0 : axis_span(0, rank);
-}
-
 static void run_reduce(Call *call) {
     const Allowed *x = call->inputs[0];
     const Reduction *reduction = call->row->details;
-    AxisSet axes = reduced_axes(call, x->shape.rank);
+    AxisSet axes = call_reduced_axes(call, x->shape.rank);
     Shape shape = shape_reduced(&x->shape, axes, node_int(call->node, "keepdims"));
     Allowed *y = call_output(call, 0, x->type, &shape);
     Lanes lanes = call_lanes(call, x, axes);

@@ -73,6 +73,8 @@ static Cell with_literal(Cell stable, Cell literal) {
 // The logarithm of what has underflowed is -inf. Rounding up to a subnormal at most doubles a
 // value, and happens at most twice.
 static Cell with_literal_log(const Arithmetic *math, Cell stable, Cell argument) {
+    if (math->careful)
+        return stable;
     Cell literal = cell_log(math, argument);
     if (argument.low == 0 && cell_is_finite(argument))
         literal.high = LESSER(literal.high, stable.high + 2 * M_LN2);
@@ -99,6 +101,8 @@ static Cell softmax_at(const Row *row, Cell x) {
     Cell stable = share_of(math, shifted_exp(row, x), row->shifted);
     if (peak_may_be_infinite(row))
         return anywhere_between(stable.nominal, 0, most_share(math));
+    if (math->careful)
+        return stable;
     Cell literal = share_of(math, cell_exp(math, x), row->literal);
     // The reciprocal of a subnormal sum overflows.
     if (row->literal.low * math->largest < 1 && !literal.open)

@@ -292,7 +292,8 @@ static void note_departures(Attention *attention) {
     bool masked = attention->mask || attention->causal || attention->key_counts;
     bool has_cap = attention->softcap.nominal != 0;
     bool shows_first = attention->scores && attention->shown_stage == STAGE_FIRST;
-    if (shows_first ? masked || has_cap : masked && has_cap)
+    // A mask that is capped no longer hides its keys, which no careful runtime would accept.
+    if (shows_first ? masked || has_cap : masked && has_cap && !attention->math->careful)
         attention->departures |= MASK_FIRST;
     if (attention->causal && (attention->past_length || attention->key_counts))
         attention->departures |= OTHER_ALIGNMENT;

@@ -11,13 +11,6 @@ static const Rule RULE_REQUANTIZATION = {
     "requantization", BASIS_SILENT,
     "an integer kernel rescales in a precision of its own, so near a tie either step is allowed"};
 
-// A kernel for 8-bit integers holds each ratio of scales in fixed point, with at least 16 bits.
-static const Number MULTIPLIER_ERROR = 0x1p-15L;
-
-// A fused kernel folds all zero points into one float32 addend, which it applies before rounding.
-// This is, in steps, the error of a few roundings on 8-bit operands at 16 times the result's scale.
-static const Number FOLDED_ERROR = 0x1p-10L;
-
 static Cell to_integer(ElementType type, Cell steps, Cell zero_point) {
     const TypeFacts *facts = type_facts(type);
     Cell whole = cell_map_rising(steps, rintl);

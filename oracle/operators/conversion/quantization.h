@@ -3,6 +3,13 @@
 
 #include "oracle/call.h"
 
+// A kernel for 8-bit integers holds each ratio of scales in fixed point, with at least 16 bits.
+static const Number MULTIPLIER_ERROR = 0x1p-15L;
+
+// A fused kernel folds all zero points into one float32 addend, which it applies before rounding.
+// This is, in steps, the error of a few roundings on 8-bit operands at 16 times the result's scale.
+static const Number FOLDED_ERROR = 0x1p-10L;
+
 typedef struct {
     const Arithmetic *math; // the float type in which scales are applied
     ElementType type;       // of the quantized result

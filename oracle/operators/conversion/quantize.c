@@ -137,7 +137,8 @@ static void run_quantize(Call *call) {
                             : type_is_float(x->type)          ? x->type
                                                               : TYPE_FLOAT32;
     Quantizer quantizer = {call_math(call, precision), quantized_type(call),
-                           .saturate = node_int(call->node, "saturate"), .fused = x->cells};
+                           .saturate = node_int(call->node, "saturate"),
+                           .fused = x->cells || x->math->careful};
     Parameters parameters = read_parameters(call);
     Allowed *y = call_output(call, 0, quantizer.type, &x->shape);
     for (size_t i = 0; i < y->count; i++) {

@@ -35,7 +35,7 @@ Cell group_mean_square(const Precisions *math, const Cell *x, const Groups *grou
 // and an error of step k is left with weight k / n. So the additions cost at most u * S, and the
 // three roundings of each correction together 3 * u * S * (2 + ln n) / n.
 static Cell allow_running_mean(const Arithmetic *math, Cell mean, const Sum *total, size_t count) {
-    if (count < 2 || mean.open)
+    if (count < 2 || mean.open || math->careful)
         return mean;
     Number size = total->positive + total->negative;
     if (!cell_is_finite(mean) || size > math->largest) {
@@ -63,6 +63,8 @@ Moments group_moments(const Precisions *math, const Cell *x, const Groups *group
         Cell distance = cell_subtract(inner, member(math, x, groups, group, i), mean);
         sum_add(&spread, cell_square(inner, distance));
     }
+    if (inner->careful)
+        return (Moments){mean, statistic(&spread, groups->size)};
     Cell one_pass =
         cell_subtract(inner, group_mean_square(math, x, groups, group), cell_square(inner, mean));
     return (Moments){mean, cell_union(statistic(&spread, groups->size), one_pass)};

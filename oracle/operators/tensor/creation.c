@@ -71,12 +71,14 @@ static void run_constant_of_shape(Call *call) {
     REQUIRE(call, value.count == 1 && type_set_has(types, value.type),
             "the value is not one element of a type that the output can have");
     Shape shape = call_shape_of(call, call_list(call, call->inputs[0]));
-    size_t count = call_count(call, &shape), size = type_size(value.type);
-    call_spend(call, count);
-    char *data = call_allocate(call, count, size);
-    for (size_t i = 0; i < count; i++)
-        memcpy(data + i * size, value.data, size);
-    output_concrete(call, &(Tensor){value.type, STORED_RAW, shape, count, data});
+    Allowed *y = call_concrete(call, value.type, &shape, NULL);
+    size_t size = type_size(value.type);
+    for (size_t i = 0; i < y->count; i++) {
+        if (i % (1 << 20) == 0)
+            call_poll(call);
+        memcpy((char *)y->concrete->data + i * size, value.data, size);
+    }
+    call_set_output(call, 0, y);
 }
 
 static int64_t clamped_axis(int64_t axis, int rank) {

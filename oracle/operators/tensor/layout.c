@@ -80,8 +80,7 @@ static void permute(Call *call, const Shape *view, const int64_t *order, const S
         permuted.dims[axis] = view->dims[order[axis]];
         steps[axis] = strides[order[axis]];
     }
-    call_set_output(call, 0,
-                    call_gathered(call, x, shape, call_strided_offsets(call, &permuted, steps, 0)));
+    call_set_output(call, 0, call_strided(call, x, &permuted, steps, 0, shape));
 }
 
 static void run_transpose(Call *call) {

@@ -1,5 +1,7 @@
 #include "oracle/operators/tensor/moving.h"
 
+#include <string.h>
+
 static const Rule EARLY_NEGATIVE = {
     "negative-before-opset-11", BASIS_CUSTOM,
     "before opset 11, a negative axis or index counts from the back only by custom",
@@ -95,4 +97,53 @@ Allowed *call_taken(Call *call, const Allowed *x, int axis, const size_t *positi
         offsets[i] = (slice / count * length + positions[slice % count]) * inner + i % inner;
     }
     return call_gathered(call, x, &shape, offsets);
+}
+
+Shape call_joined_shape(Call *call, int *joined_axis) {
+    Shape shape = call->inputs[0]->shape;
+    int axis = *joined_axis = call_axis_attribute(call, shape.rank);
+    int64_t length = 0;
+    for (size_t i = 0; i < call->input_count; i++) {
+        const Shape *part = &call->inputs[i]->shape;
+        shape.dims[axis] = part->dims[axis];
+        REQUIRE(call, shape_equal(&shape, part), "the inputs differ in shape off the axis");
+        REQUIRE(call, checked_add(length, part->dims[axis], &length), "the result is too long");
+    }
+    shape.dims[axis] = length;
+    return shape;
+}
+
+// Copies a matrix in tiles, so that a transposed one stays in the cache.
+static inline void copy_matrix(char *to, const char *from, const int64_t *dims,
+                               const int64_t *strides, size_t size) {
+    enum { TILE = 32 };
+    for (int64_t row = 0; strides[1] == 1 && row < dims[0]; row++)
+        memcpy(to + row * dims[1] * size, from + row * strides[0] * (int64_t)size, dims[1] * size);
+    for (int64_t top = 0; strides[1] != 1 && top < dims[0]; top += TILE)
+        for (int64_t left = 0; left < dims[1]; left += TILE)
+            for (int64_t row = top; row < LESSER(top + TILE, dims[0]); row++)
+                for (int64_t column = left; column < LESSER(left + TILE, dims[1]); column++)
+                    memcpy(to + (row * dims[1] + column) * size,
+                           from + (row * strides[0] + column * strides[1]) * (int64_t)size, size);
+}
+
+Allowed *call_strided(Call *call, const Allowed *x, const Shape *view, const int64_t *strides,
+                      int64_t start, const Shape *shape) {
+    if (x->cells || view->rank < 2 || !call_count(call, view))
+        return call_gathered(call, x, shape, call_strided_offsets(call, view, strides, start));
+    Allowed *y = call_concrete(call, x->type, shape, NULL);
+    Shape outer = *view;
+    outer.rank -= 2;
+    const size_t *starts = call_strided_offsets(call, &outer, strides, start);
+    size_t size = type_size(x->type), bytes = shape_span(view, outer.rank, view->rank) * size;
+    for (size_t i = 0, count = shape_count(&outer); i < count; i++) {
+        char *to = (char *)y->concrete->data + i * bytes;
+        const char *from = (const char *)x->concrete->data + starts[i] * size;
+        // A size that the compiler knows makes each copy one instruction.
+        if (size == sizeof(float))
+            copy_matrix(to, from, view->dims + outer.rank, strides + outer.rank, sizeof(float));
+        else
+            copy_matrix(to, from, view->dims + outer.rank, strides + outer.rank, size);
+    }
+    return y;
 }

@@ -31,6 +31,14 @@ Cell cell_either(const Rule *rule, Cell a, Cell b);
 // The slices of a tensor at the given positions along an axis.
 Allowed *call_taken(Call *call, const Allowed *x, int axis, const size_t *positions, size_t count);
 
+// Element i of the result is the one at `start` plus its position in `view` times the strides. The
+// result has `shape`, which holds as many elements as the view.
+Allowed *call_strided(Call *call, const Allowed *x, const Shape *view, const int64_t *strides,
+                      int64_t start, const Shape *shape);
+
+// The shape of Concat's result, and its axis.
+Shape call_joined_shape(Call *call, int *joined_axis);
+
 // The remainder that is never negative.
 static inline int64_t wrap_position(int64_t position, int64_t length) {
     int64_t remainder = position % length;

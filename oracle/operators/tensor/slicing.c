@@ -10,16 +10,8 @@ static const Rule SLICE_BACKWARD = {
     "before opset 13, a backward slice from or to a point beyond the axis has two readings"};
 
 static void run_concat(Call *call) {
-    Shape shape = call->inputs[0]->shape;
-    int axis = call_axis_attribute(call, shape.rank);
-    int64_t length = 0;
-    for (size_t i = 0; i < call->input_count; i++) {
-        const Shape *part = &call->inputs[i]->shape;
-        shape.dims[axis] = part->dims[axis];
-        REQUIRE(call, shape_equal(&shape, part), "the inputs differ in shape off the axis");
-        REQUIRE(call, checked_add(length, part->dims[axis], &length), "the result is too long");
-    }
-    shape.dims[axis] = length;
+    int axis = 0;
+    Shape shape = call_joined_shape(call, &axis);
     Allowed *y = call_output(call, 0, call->inputs[0]->type, &shape);
     size_t row = shape_span(&shape, axis, shape.rank), start = 0;
     for (size_t i = 0; i < call->input_count; i++) {
@@ -67,8 +59,8 @@ static void run_split(Call *call) {
         REQUIRE(call, parts.items[i] >= 0 && parts.items[i] <= length - start,
                 "a part is negative, or ends beyond the axis");
         shape.dims[axis] = parts.items[i];
-        size_t *offsets = call_strided_offsets(call, &shape, strides, start * strides[axis]);
-        call_set_output(call, i, call_gathered(call, x, &shape, offsets));
+        call_set_output(call, i,
+                        call_strided(call, x, &shape, strides, start * strides[axis], &shape));
         start += parts.items[i];
     }
     REQUIRE(call, start == length, "the parts do not cover the axis");
@@ -130,9 +122,7 @@ static void run_slice(Call *call) {
         start += runs[axis].first * strides[axis];
         strides[axis] *= runs[axis].step;
     }
-    call_set_output(
-        call, 0,
-        call_gathered(call, x, &shape, call_strided_offsets(call, &shape, strides, start)));
+    call_set_output(call, 0, call_strided(call, x, &shape, strides, start, &shape));
 }
 
 static void run_expand(Call *call) {

@@ -1,0 +1,52 @@
+// A plain run gives each element one value where the interpreter gives a set, and so works at the
+// sizes of real models. Each node is computed in float64 or better, and its result is rounded to
+// its type. In a twin, the result is first moved at random by the error of a careful runtime.
+#pragma once
+
+#include "oracle/interpreter.h"
+
+// The size from which bulk kernels are quicker than cells.
+enum { USUAL_LEAST_BULK = 64 };
+
+typedef struct {
+    double loudness; // the twin's errors in units of a careful runtime's; 0 for the exact run
+    uint64_t seed;
+    bool one_sided;    // all errors have the same sign, as those of a shared step have
+    bool saturates;    // what overflows stays finite, as in a runtime that keeps it in a wider type
+    size_t least_bulk; // the elements that an operand needs for a bulk kernel to be used
+    bool keeps_all;    // otherwise only outputs and small values keep their elements
+    // If set, is shown each tensor that the main graph computes.
+    void (*visit)(void *context, const char *name, const Allowed *value);
+    void *context;
+} Manner;
+
+// One node's results, held against those that a backend gave.
+typedef struct {
+    const NameMap *values; // the backend's Values, for the node's inputs and outputs
+    bool suspect; // some element is further off than a careful runtime's, or too far to tell
+    double largest;
+} Screening;
+
+struct Plain {
+    Manner manner;
+    Screening *screening; // may be NULL
+    uint64_t state;
+    const double *draws;
+    struct Holdings *holdings;
+};
+
+// The result has no cells. It stops at the profile's budget, and at an interrupt.
+Evaluation *evaluate_plainly(Arena *arena, const Profile *profile, const Model *model, Feeds feeds,
+                             Manner manner);
+
+// By allowed sets if that is quick, and else plainly.
+Evaluation *evaluate_any(Arena *arena, const Profile *profile, const Model *model, Feeds feeds,
+                         bool keeps_all);
+
+// Computes a node from the backend's own inputs to it. False if the oracle cannot.
+bool screen_node(Arena *scratch, const Profile *profile, const Model *model, const Node *node,
+                 Screening *screening);
+
+// For kernels: a block of random numbers from -1 to 1, and a coin.
+const double *plain_draws(Plain *plain);
+bool plain_toss(Plain *plain);

@@ -1,0 +1,17 @@
+// Memory for large arrays.
+#pragma once
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+// Zeroed, and for free(). NULL if there is none. Fresh small pages would cost more than the
+// arithmetic that fills them.
+static inline void *pages_allocate(size_t bytes) {
+    const size_t huge_page = 2 << 20;
+    char *memory = calloc(bytes, 1);
+    size_t skipped = -(uintptr_t)memory % huge_page;
+    if (memory && bytes >= skipped + huge_page)
+        madvise(memory + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+    return memory;
+}
