@@ -63,6 +63,8 @@ static Transfer transfer(const Backend *backend, short event, void *data, size_t
                             : send(backend->socket, rest, size - done, MSG_DONTWAIT | MSG_NOSIGNAL);
         if (moved > 0) {
             done += (size_t)moved;
+            if (done < size && interrupted())
+                return TRANSFER_INTERRUPTED;
             continue;
         }
         Transfer waited =
@@ -268,14 +270,23 @@ bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *
                  Error *error) {
     Greeting greeting;
     if (request->model.size > MAX_MESSAGE_BYTES)
-        return FAIL(error, "the model with its data is over protobuf's limit of 2 GiB");
+        return FAIL(
+            error,
+            "the model with its weights is over protobuf's limit of 2 GiB, and backend '%s' %s",
+            backend->spec->text,
+            backend->capabilities.reads_files ? "gets only the main graph's by path"
+                                              : "takes none by path");
     if (ftruncate(backend->log, 0) != 0 ||
         (!backend->leader && !start(backend, arena, &greeting, error)))
         return FAIL_IN(error, "backend '%s'", backend->spec->text);
     ArenaMark mark = arena_mark(arena);
-    Bytes frame = request_encode(arena, request), message = {0};
+    Frame frame = request_encode(arena, request);
+    Bytes message = {0};
     double began = wall_seconds(), deadline = began + patience(backend, request);
-    Transfer result = transfer(backend, POLLOUT, (void *)frame.data, frame.size, deadline);
+    Transfer result = TRANSFER_DONE;
+    for (size_t i = 0; i < frame.count && result == TRANSFER_DONE; i++)
+        result =
+            transfer(backend, POLLOUT, (void *)frame.items[i].data, frame.items[i].size, deadline);
     arena_rewind(arena, mark);
     if (result == TRANSFER_DONE)
         result = receive(backend, arena, deadline, &message);
@@ -292,14 +303,15 @@ bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *
     } else {
         *reply = (Reply){STATUS_CRASH,
                          process_describe_end(arena, stop(backend, result == TRANSFER_CLOSED))};
-        if (result == TRANSFER_BLOATED)
+        reply->bloated = result == TRANSFER_BLOATED;
+        if (reply->bloated)
             reply->message = arena_format(arena, "went over the memory cap of %" PRIu64 " MiB",
                                           backend->limits.memory >> 20);
     }
 
     if (reply->status >= STATUS_CRASH) {
         reply->log = log_tail(backend, arena);
-        reply->worker_seconds = wall_seconds() - began;
+        reply->worker_seconds = reply->wall_seconds = wall_seconds() - began;
     }
     backend->usage.runtime_seconds += reply->runtime_seconds;
     backend->usage.worker_seconds += reply->worker_seconds;

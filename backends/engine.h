@@ -21,6 +21,7 @@ typedef struct {
     bool one_level;    // it has no way to run unoptimized
     bool rewrites;     // it answers with a model instead of results, and the oracle runs that
     TypeSet narrowed;  // types that it computes in 32 bits, by design
+    bool reads_files;  // it takes a model whose weights are external data
     bool cannot_fork;  // not sent: its state would not survive in a child process
 } Capabilities;
 
@@ -31,8 +32,9 @@ typedef struct {
     bool wants_fired, wants_optimized;
     LIST(Feeds) runs;
     bool wants_edges;
-    bool timed; // run as in production, without the aids to finding bugs
-    bool hasty; // not sent: the harness waits only while an answer is still likely
+    bool timed;         // run as in production, without the aids to finding bugs
+    const char *folder; // where the model's external data lies, or NULL
+    bool hasty;         // not sent: the harness waits only while an answer is still likely
 } Request;
 
 // The first three are a worker's to give.
@@ -48,6 +50,7 @@ typedef struct {
     Status status; // of loading the model; if it is STATUS_OK, each run has a status of its own
     const char *message;
     bool lacks_kernel; // it is unsupported for an operator's version and types alone
+    bool bloated;      // not sent: it was stopped for going over its memory cap
     const char *log;   // after a crash: the last that the worker printed
     LIST(Run) runs;
     Names fired;            // the passes that changed the graph

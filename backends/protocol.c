@@ -22,6 +22,7 @@ typedef enum {
     TAG_ONE_LEVEL,
     TAG_REWRITES,
     TAG_NARROWED,
+    TAG_READS_FILES,
     TAG_MODEL = 20,
     TAG_LEVEL,
     TAG_DISABLE,
@@ -31,6 +32,7 @@ typedef enum {
     TAG_INPUT,
     TAG_WANT_EDGES,
     TAG_TIMED,
+    TAG_FOLDER,
     TAG_STATUS = 40,
     TAG_MESSAGE,
     TAG_FIRED,
@@ -46,44 +48,82 @@ typedef struct {
     uint32_t tag, size;
 } RecordHeader;
 
-static Buffer frame_begin(Arena *arena) {
-    Buffer frame = {.arena = arena};
-    buffer_append(&frame, &(uint64_t){0}, FRAME_HEADER_SIZE);
+enum { LEAST_BORROWED = 1 << 16 };
+
+typedef struct {
+    Frame parts;
+    Buffer rest; // what follows the parts
+} Writer;
+
+static Writer frame_begin(Arena *arena) {
+    Writer frame = {.rest.arena = arena};
+    buffer_append(&frame.rest, &(uint64_t){0}, FRAME_HEADER_SIZE);
     return frame;
 }
 
-static Bytes frame_end(Buffer *frame) {
-    uint64_t size = frame->size - FRAME_HEADER_SIZE;
-    memcpy(frame->data, &size, sizeof size);
-    return buffer_bytes(frame);
+static void append(Writer *frame, Bytes bytes) {
+    Arena *arena = frame->rest.arena;
+    if (bytes.size < LEAST_BORROWED) {
+        buffer_append(&frame->rest, bytes.data, bytes.size);
+        return;
+    }
+    LIST_PUSH(arena, frame->parts, buffer_bytes(&frame->rest));
+    LIST_PUSH(arena, frame->parts, bytes);
+    frame->rest = (Buffer){.arena = arena};
 }
 
-static void put(Buffer *frame, uint32_t tag, Bytes payload) {
-    buffer_append(frame, &(RecordHeader){tag, (uint32_t)payload.size}, sizeof(RecordHeader));
-    buffer_append(frame, payload.data, payload.size);
+static Frame frame_end(Writer *frame) {
+    LIST_PUSH(frame->rest.arena, frame->parts, buffer_bytes(&frame->rest));
+    uint64_t size = 0;
+    FOR_EACH (part, frame->parts)
+        size += part->size;
+    size -= FRAME_HEADER_SIZE;
+    memcpy((void *)frame->parts.items->data, &size, sizeof size);
+    return frame->parts;
 }
 
-static void put_number(Buffer *frame, Tag tag, uint64_t number) {
+// The payload is `head` and then `tail`.
+static void put_parts(Writer *frame, uint32_t tag, Bytes head, Bytes tail) {
+    buffer_append(&frame->rest, &(RecordHeader){tag, (uint32_t)(head.size + tail.size)},
+                  sizeof(RecordHeader));
+    append(frame, head);
+    append(frame, tail);
+}
+
+static void put(Writer *frame, uint32_t tag, Bytes payload) {
+    put_parts(frame, tag, payload, (Bytes){0});
+}
+
+static void put_number(Writer *frame, Tag tag, uint64_t number) {
     put(frame, tag, (Bytes){(const uint8_t *)&number, sizeof number});
 }
 
-static void put_text(Buffer *frame, Tag tag, const char *text) {
+static void put_text(Writer *frame, Tag tag, const char *text) {
     if (text)
         put(frame, tag, bytes_of_string(text));
 }
 
-static void put_names(Buffer *frame, Tag tag, Names names) {
+static void put_names(Writer *frame, Tag tag, Names names) {
     FOR_EACH (name, names)
         put_text(frame, tag, *name);
 }
 
-static void put_value(Buffer *frame, const Value *value) {
-    put(frame, TAG_VALUE + value->kind, value_serialize(frame->arena, value, NULL));
+static void put_value(Writer *frame, const Value *value) {
+    Arena *arena = frame->rest.arena;
+    Bytes elements = {0};
+    bool large = value->tensor && value->tensor->type != TYPE_STRING &&
+                 value->tensor->count >= LEAST_BORROWED;
+    Bytes head = large ? tensor_serialize_head(arena, value->tensor, &elements)
+                       : value_serialize(arena, value, NULL);
+    if (head.size + elements.size > MAX_MESSAGE_BYTES)
+        put(frame, TAG_VALUE + VALUE_OTHER, (Bytes){0});
+    else
+        put_parts(frame, TAG_VALUE + value->kind, head, elements);
 }
 
-Bytes greeting_encode(Arena *arena, const Greeting *greeting) {
+Frame greeting_encode(Arena *arena, const Greeting *greeting) {
     const Capabilities *capabilities = &greeting->capabilities;
-    Buffer frame = frame_begin(arena);
+    Writer frame = frame_begin(arena);
     put_number(&frame, TAG_PROTOCOL, PROTOCOL_VERSION);
     put_text(&frame, TAG_FAILURE, greeting->failure);
     put_number(&frame, TAG_PID, (uint64_t)greeting->pid);
@@ -95,6 +135,7 @@ Bytes greeting_encode(Arena *arena, const Greeting *greeting) {
     put_number(&frame, TAG_ONE_LEVEL, capabilities->one_level);
     put_number(&frame, TAG_REWRITES, capabilities->rewrites);
     put_number(&frame, TAG_NARROWED, capabilities->narrowed);
+    put_number(&frame, TAG_READS_FILES, capabilities->reads_files);
     put_names(&frame, TAG_OPERATOR, capabilities->operators);
     FOR_EACH (pass, capabilities->passes) {
         put_text(&frame, TAG_PASS, pass->name);
@@ -104,14 +145,15 @@ Bytes greeting_encode(Arena *arena, const Greeting *greeting) {
     return frame_end(&frame);
 }
 
-Bytes request_encode(Arena *arena, const Request *request) {
-    Buffer frame = frame_begin(arena);
+Frame request_encode(Arena *arena, const Request *request) {
+    Writer frame = frame_begin(arena);
     put_number(&frame, TAG_LEVEL, request->level);
     put_names(&frame, TAG_DISABLE, request->disabled);
     put_number(&frame, TAG_WANT_FIRED, request->wants_fired);
     put_number(&frame, TAG_WANT_OPTIMIZED, request->wants_optimized);
     put_number(&frame, TAG_WANT_EDGES, request->wants_edges);
     put_number(&frame, TAG_TIMED, request->timed);
+    put_text(&frame, TAG_FOLDER, request->folder);
     FOR_EACH (feeds, request->runs) {
         put_text(&frame, TAG_RUN, "");
         FOR_EACH (feed, *feeds) {
@@ -123,8 +165,8 @@ Bytes request_encode(Arena *arena, const Request *request) {
     return frame_end(&frame);
 }
 
-Bytes reply_encode(Arena *arena, const Reply *reply) {
-    Buffer frame = frame_begin(arena);
+Frame reply_encode(Arena *arena, const Reply *reply) {
+    Writer frame = frame_begin(arena);
     put_number(&frame, TAG_STATUS, reply->status);
     put_text(&frame, TAG_MESSAGE, reply->message);
     put_number(&frame, TAG_LACKS_KERNEL, reply->lacks_kernel);
@@ -220,6 +262,7 @@ bool greeting_decode(Arena *arena, Bytes message, Greeting *greeting, Error *err
         case TAG_ONE_LEVEL: capabilities->one_level = records.number; break;
         case TAG_REWRITES: capabilities->rewrites = records.number; break;
         case TAG_NARROWED: capabilities->narrowed = (TypeSet)records.number; break;
+        case TAG_READS_FILES: capabilities->reads_files = records.number; break;
         case TAG_OPERATOR: LIST_PUSH(arena, capabilities->operators, text_of(&records)); break;
         case TAG_PASS: LIST_PUSH(arena, capabilities->passes, (Pass){text_of(&records)}); break;
         case TAG_RULE:
@@ -253,6 +296,7 @@ bool request_decode(Arena *arena, Bytes message, Request *request, Error *error)
         case TAG_RUN: LIST_PUSH(arena, request->runs, (Feeds){0}); break;
         case TAG_WANT_EDGES: request->wants_edges = records.number; break;
         case TAG_TIMED: request->timed = records.number; break;
+        case TAG_FOLDER: request->folder = text_of(&records); break;
         case TAG_INPUT: feed.name = text_of(&records); break;
         default: break;
         }

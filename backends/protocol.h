@@ -13,10 +13,12 @@ typedef struct {
     int end_status; // if not zero: the last one died with this status, and this one replaces it
 } Greeting;
 
-// These give whole frames.
-Bytes greeting_encode(Arena *arena, const Greeting *greeting);
-Bytes request_encode(Arena *arena, const Request *request);
-Bytes reply_encode(Arena *arena, const Reply *reply);
+// A whole frame in parts, so that large payloads are not copied.
+typedef LIST(Bytes) Frame;
+
+Frame greeting_encode(Arena *arena, const Greeting *greeting);
+Frame request_encode(Arena *arena, const Request *request);
+Frame reply_encode(Arena *arena, const Reply *reply);
 
 // These take a frame without its header.
 bool message_is_greeting(Bytes message);

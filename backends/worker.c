@@ -34,14 +34,28 @@ static bool read_all(int input, void *data, size_t size) {
     return true;
 }
 
-static bool write_all(int output, Bytes bytes) {
-    for (size_t done = 0; done < bytes.size;) {
-        ssize_t sent = write(output, bytes.data + done, bytes.size - done);
-        if (sent < 0 && errno != EINTR)
-            return false;
-        done += sent > 0 ? (size_t)sent : 0;
+static bool write_all(int output, Frame frame) {
+    FOR_EACH (part, frame) {
+        for (size_t done = 0; done < part->size;) {
+            ssize_t sent = write(output, part->data + done, part->size - done);
+            if (sent < 0 && errno != EINTR)
+                return false;
+            done += sent > 0 ? (size_t)sent : 0;
+        }
     }
     return true;
+}
+
+// A record cannot hold more.
+static void decline_vast_outputs(Reply *reply) {
+    FOR_EACH (run, reply->runs) {
+        bool vast = false;
+        FOR_EACH (output, run->outputs)
+            vast |= output->tensor && packed_size(output->tensor->type, output->tensor->count) >
+                                          MAX_MESSAGE_BYTES - BUFSIZ;
+        if (vast)
+            *run = (Run){STATUS_UNSUPPORTED, "an output is over protobuf's limit of 2 GiB"};
+    }
 }
 
 static bool serve_one(const Worker *worker, Arena *arena, double *reported_seconds) {
@@ -72,7 +86,8 @@ static bool serve_one(const Worker *worker, Arena *arena, double *reported_secon
     *reported_seconds = end;
     if (request.wants_edges)
         reply.edges = edges_collect(arena);
-    Bytes frame = reply_encode(arena, &reply);
+    decline_vast_outputs(&reply);
+    Frame frame = reply_encode(arena, &reply);
     *worker->between_frames = false;
     return write_all(worker->output, frame);
 }

@@ -18,15 +18,17 @@ OLD_ORT, NEW_ORT = "ort:version=1.25.1", "ort:version=1.31.1"
 class Measured:
     answer: dict[str, Any]
     seconds: float
+    cpu_seconds: float  # of all processes
     megabytes: float  # the peak of the largest process
 
 
 def harness(*words: object) -> Measured:
     # GNU time starts small, where a fork of Python would count Python's memory.
-    command = ["/usr/bin/time", "-qf", "%M", str(HARNESS), *map(str, words), "--json"]
+    command = ["/usr/bin/time", "-qf", "%U %S %M", str(HARNESS), *map(str, words), "--json"]
     start = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     seconds, answer = time.perf_counter() - start, json.loads(done.stdout)
     if "error" in answer:
         raise SystemExit(answer["error"])
-    return Measured(answer, seconds, int(done.stderr.split()[-1]) / 1024)
+    user, system, kilobytes = map(float, done.stderr.split()[-3:])
+    return Measured(answer, seconds, user + system, kilobytes / 1024)

@@ -41,3 +41,17 @@ def chain(nodes: int, seed: int, rows: int = 8) -> onnx.ModelProto:
     )
     graph = helper.make_graph(steps, "chain", [x, w], [y])
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+
+
+def scale_value(model: onnx.ModelProto, name: str, gain: float) -> onnx.ModelProto:
+    """Multiplies a float32 value, if the model computes it."""
+    graph = model.graph
+    for index, node in enumerate(graph.node):
+        if node.output[0] == name:
+            node.output[0] = "planted_x"
+            graph.initializer.append(numpy_helper.from_array(np.float32(gain), "planted_gain"))
+            graph.node.insert(
+                index + 1, helper.make_node("Mul", ["planted_x", "planted_gain"], [name])
+            )
+            break
+    return model

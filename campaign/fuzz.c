@@ -88,6 +88,7 @@ static Statistics report_progress(Campaign *campaign) {
     for (size_t job = 0; job < campaign->settings->jobs; job++) {
         const Statistics *part = &campaign->by_job[job];
         total.cases += part->cases;
+        total.inconclusive += part->inconclusive;
         total.unsupported += part->unsupported;
         total.cpu_seconds += part->cpu_seconds;
         total.backend_cpu_seconds += part->backend_cpu_seconds;
@@ -166,6 +167,8 @@ static bool run_campaign(Campaign *campaign, Store *store, FuzzResult *result, E
     campaign->ledger = ledger_create(store, &archive, announce, campaign);
     // The budget is for fuzzing, however long the stored findings took to replay.
     campaign->start = wall_seconds();
+    if (settings->seconds > 0)
+        interrupt_after(settings->seconds + INTERRUPT_GRACE);
     run_jobs(campaign, NEW_ARRAY(arena, Runner, settings->jobs));
     *result = (FuzzResult){report_progress(campaign), campaign->coverage.fired};
     names_sort(result->fired);
@@ -173,6 +176,7 @@ static bool run_campaign(Campaign *campaign, Store *store, FuzzResult *result, E
     if (campaign->failed || !flush(campaign, &result->statistics, error) ||
         !run_conclude(arena, store, settings, &archive, &result->failed, error))
         return false;
+    result->failed |= settings->failing <= VERDICT_INCONCLUSIVE && result->statistics.inconclusive;
     FOR_EACH (finding, archive.findings)
         if (ledger_has_seen(campaign->ledger, finding->id) || finding_changed_in(finding, store))
             LIST_PUSH(arena, result->findings, *finding);
@@ -205,7 +209,7 @@ bool run_conclude(Arena *arena, Store *store, const Settings *settings, Archive 
     FOR_EACH (finding, archive->findings)
         *failed |=
             finding_needs_attention(finding) && finding_changed_in(finding, store) &&
-            (settings->fails_on_portability ||
+            (settings->failing <= VERDICT_PORTABILITY ||
              !string_equal(finding_smallest(finding)->verdict, verdict_name(VERDICT_PORTABILITY)));
     FOR_EACH (corpus_case, archive->corpus_cases)
         *failed |= corpus_case->standing.state == STATE_REGRESSED &&

@@ -6,7 +6,7 @@
 #include "triage/ledger.h"
 
 typedef struct {
-    uint64_t cases, unsupported; // the first includes the second
+    uint64_t cases, unsupported, inconclusive; // the first includes the others
     double seconds, cpu_seconds, backend_cpu_seconds;
     Tightness tightness[TYPE_COUNT]; // of the outputs
     Tally findings;

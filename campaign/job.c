@@ -37,10 +37,13 @@ void job_close(Job *job) {
     arena_destroy(job->arena);
 }
 
-static void count_case(Job *job, const Generated *generated, bool supported) {
+static void count_case(Job *job, const Generated *generated, const Outcome *worst) {
+    bool supported = worst->verdict != VERDICT_UNSUPPORTED;
     Statistics *statistics = &job->statistics;
     statistics->cases++;
     statistics->unsupported += !supported;
+    statistics->inconclusive += worst->verdict == VERDICT_INCONCLUSIVE ||
+                                (worst->verdict == VERDICT_PASS && worst->blurred);
     FOR_EACH (node, generated->nodes)
         job->coverage.nodes[node->schema->op_index] += supported;
     statistics->cpu_seconds = statistics->backend_cpu_seconds = 0;
@@ -76,7 +79,7 @@ static bool follow_up(Job *job, const Generated *generated, Trial *trial, const 
                               error);
 }
 
-static bool note_reach(Job *job, size_t leader, const Generated *generated, const Trial *trial,
+static bool note_reach(Job *job, size_t leader, const Generated *generated, Trial *trial,
                        Outcomes outcomes, Error *error) {
     Names fired = {0};
     FOR_EACH (outcome, outcomes) {
@@ -113,7 +116,7 @@ bool job_run_case(Job *job, Choices choices, Error *error) {
         !note_reach(job, leader, &generated, &trial, outcomes, error))
         return false;
     trial.wants_fired = trial.wants_edges = false;
-    count_case(job, &generated, outcomes_worst(outcomes, NULL)->verdict != VERDICT_UNSUPPORTED);
+    count_case(job, &generated, outcomes_worst(outcomes, NULL));
     for (size_t i = 0; i < job->targets.count; i++)
         if (!follow_up(job, &generated, &trial, outcomes_worst(outcomes, &job->targets.items[i]),
                        i == leader, error))

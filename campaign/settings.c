@@ -17,6 +17,7 @@ Settings settings_default(void) {
                       .oldest_opset = OLDEST_OPSET,
                       .newest_opset = (uint64_t)NEWEST_OPSET,
                       .open_percent = USUAL_OPEN_PERCENT,
+                      .failing = VERDICT_DIVERGENCE,
                       .feedback = true,
                       .regress = REGRESS_FINDINGS,
                       .types = REAL_TYPES};
@@ -92,8 +93,9 @@ static bool set_regress(Arena *arena, Settings *settings, const char *text, Erro
 
 static bool set_fail_on(Arena *arena, Settings *settings, const char *text, Error *error) {
     size_t index = 0;
-    bool known = parse_word(arena, text, "verdict", "bug portability", &index, error);
-    settings->fails_on_portability = index;
+    bool known = parse_word(arena, text, "verdict", "bug portability inconclusive", &index, error);
+    settings->failing =
+        (Verdict[]){VERDICT_DIVERGENCE, VERDICT_PORTABILITY, VERDICT_INCONCLUSIVE}[index];
     return known;
 }
 

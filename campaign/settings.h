@@ -3,6 +3,7 @@
 
 #include "campaign/regress.h"
 #include "generator/generator.h"
+#include "model/symptom.h"
 #include "triage/suppression.h"
 #include "trial/target.h"
 
@@ -16,8 +17,9 @@ typedef struct {
     const char *store;
     uint64_t seed, cases, nodes, jobs, shard, shard_count, oldest_opset, newest_opset, open_percent;
     double seconds; // 0, like 0 cases, sets no limit
-    bool feedback, libfuzzer, fails_on_portability;
-    bool has_file; // only a campaign file may change which findings are suppressed
+    bool feedback, libfuzzer;
+    Verdict failing; // the best verdict that fails a run
+    bool has_file;   // only a campaign file may change which findings are suppressed
     Suppressions suppressions;
     RegressScope regress;
     TypeSet types;

@@ -3,6 +3,7 @@
 #include "corpus/case_folder.h"
 #include "model/onnx_file.h"
 #include "support/files.h"
+#include "support/process.h"
 #include "support/text.h"
 #include "trial/conform.h"
 #include "trial/timing.h"
@@ -39,7 +40,7 @@ static bool add_folders(Invocation *invocation, Names folders, double seconds, B
                 add_case(invocation, scratch, &test_case, seconds / (double)folders.count, bench);
     }
     arena_destroy(scratch);
-    return going;
+    return going || (interrupted() && bench->timed);
 }
 
 static void report(Invocation *invocation, const Bench *bench) {
@@ -87,6 +88,9 @@ static ExitStatus run_bench(Invocation *invocation) {
               : !operand_read(invocation, &operand, &choice)) ||
         !targets_open(arena, &choice, &bench.targets, error))
         return EXIT_TROUBLE;
+    Trial trial = trial_begin(arena, &operand.test_case);
+    if (!many)
+        operand_fit(invocation, &operand, bench.targets.items->profile, &trial);
     bench.totals = NEW_ARRAY(arena, Timing, bench.targets.count);
     bool done = (many ? add_folders(invocation, folders, seconds, &bench)
                       : add_case(invocation, arena, &operand.test_case, seconds, &bench)) &&

@@ -2,8 +2,9 @@
 
 #include "corpus/case_folder.h"
 #include "corpus/numpy_file.h"
-#include "generator/inputs.h"
+#include "generator/fitting.h"
 #include "support/files.h"
+#include "support/process.h"
 #include "support/text.h"
 #include "triage/store.h"
 
@@ -95,15 +96,17 @@ static bool settle_inputs(Invocation *invocation, const char *path, Operand *ope
         if (!feeds_read(arena, graph, *file, &given, &invocation->error))
             return false;
     test_case->sets.count = 0;
-    for (uint64_t variation = 0;
-         variation <
-         (operand->generated && graph->nodes.count < LARGE_MODEL_NODES ? GENERATED_SETS : 1);
-         variation++) {
-        DataSet set = {given};
-        if (!generate_inputs(arena, graph, shapes, variation, &set.inputs, &invocation->error))
+    operand->order = (InputOrder){&test_case->model, given, shapes};
+    uint64_t count = 1;
+    for (InputOrder order = operand->order; order.variation < count; order.variation++) {
+        DataSet set = {0};
+        if (!generate_inputs(arena, &order, &set.inputs, &invocation->error))
             return FAIL_IN(&invocation->error, "%s", files.count == 1 ? files.items[0] : path);
         operand->generated = set.inputs.count > given.count;
         LIST_PUSH(arena, test_case->sets, set);
+        if (operand->generated && graph->nodes.count < LARGE_MODEL_NODES &&
+            !case_is_large(&test_case->model, set.inputs))
+            count = GENERATED_SETS;
     }
     operand->origin = !operand->generated ? "inputs from --input"
                       : files.count       ? "inputs from --input, and the rest generated"
@@ -120,4 +123,54 @@ bool operand_read(Invocation *invocation, Operand *operand, TargetChoice *choice
     return (is_id ? read_finding(invocation, path, &operand->test_case, choice)
                   : case_read(invocation->arena, path, &operand->test_case, &invocation->error)) &&
            settle_inputs(invocation, path, operand) && flag_targets(invocation, choice);
+}
+
+static void advise(Arena *arena, Operand *operand, const Evaluation *evaluation) {
+    const char *flags = describe_needed_shapes(arena, &operand->order);
+    operand->advice = arena_format(
+        arena, "no generated inputs fit the model (%s); give %s%s--input",
+        evaluation->status == NODE_INVALID ? text_printable(arena, evaluation->problem.message)
+                                           : "an index is out of range",
+        flags ? flags : "", flags ? ", or " : "them with ");
+}
+
+bool operand_fit(Invocation *invocation, Operand *operand, const Profile *profile, Trial *trial) {
+    Arena *arena = invocation->arena;
+    Case *test_case = &operand->test_case;
+    __typeof__(test_case->sets) fitting = {0};
+    bool changed = false;
+    for (size_t set = 0; operand->generated && set < test_case->sets.count; set++) {
+        DataSet data = test_case->sets.items[set];
+        InputOrder order = operand->order;
+        Error ignored;
+        order.variation = set;
+        bool misfits = inputs_misfit(trial_evaluation(trial, profile, set));
+        if (misfits)
+            trial_tell_stage(trial, "looking for inputs that fit the model");
+        changed |= misfits;
+        if (!misfits || (fit_inputs(arena, profile, &order) &&
+                         generate_inputs(arena, &order, &data.inputs, &ignored)))
+            LIST_PUSH(arena, fitting, data);
+    }
+    if (changed && !fitting.count && !interrupted())
+        advise(arena, operand, trial_evaluation(trial, profile, 0));
+    if (!changed || !fitting.count)
+        return false;
+    test_case->sets = fitting;
+    *trial = (Trial){.arena = arena, .test_case = test_case, .watcher = trial->watcher};
+    return true;
+}
+
+bool operand_examine(Invocation *invocation, Activity *activity, Operand *operand, Targets targets,
+                     Examination *examination) {
+    Arena *arena = invocation->arena;
+    Error *error = &invocation->error;
+    const Watcher *watcher = activity_watcher(activity, operand->generated);
+    if (!examination_begin(arena, &operand->test_case, targets, watcher, examination, error))
+        return false;
+    if (!interrupted() &&
+        operand_fit(invocation, operand, targets.items->profile, &examination->trial) &&
+        !examination_begin(arena, &operand->test_case, targets, watcher, examination, error))
+        return false;
+    return examination_finish(examination, error);
 }

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "support/checked.h"
+#include "support/process.h"
 #include "support/text.h"
 
 #include <glib.h>
@@ -122,6 +123,17 @@ bool flag_duration(Invocation *invocation, const char *name, double *seconds) {
            FAIL_IN(&invocation->error, "--%s", name);
 }
 
+static bool flag_real(Invocation *invocation, const char *name, double *real) {
+    const char *text = flag_value(invocation, name);
+    return !text || parse_real(text, 0, 1e30, real, &invocation->error) ||
+           FAIL_IN(&invocation->error, "--%s", name);
+}
+
+bool flag_tolerance(Invocation *invocation, Allowance *tolerance) {
+    return flag_real(invocation, "rtol", &tolerance->relative) &&
+           flag_real(invocation, "atol", &tolerance->absolute);
+}
+
 bool flag_targets(Invocation *invocation, TargetChoice *choice) {
     const char *profile = flag_value(invocation, "profile"),
                *memory = flag_value(invocation, "memory");
@@ -138,6 +150,13 @@ bool flag_required(Invocation *invocation, const char *name, const char **value)
     *value = flag_value(invocation, name);
     return *value || FAIL(&invocation->error, "--%s is required, as in: %s", name,
                           invocation->command->example);
+}
+
+ExitStatus status_so_far(Invocation *invocation, bool found, bool stopped) {
+    if (found || !stopped || !interrupted_by_signal())
+        return found ? EXIT_FOUND : EXIT_CLEAN;
+    error_set(&invocation->error, "interrupted");
+    return EXIT_TROUBLE;
 }
 
 void answer_set(Invocation *invocation, const char *key, json_t *value) {

@@ -44,7 +44,7 @@ struct Command {
     }
 
 #define FAIL_ON_FLAG \
-    { "fail-on", "VERDICT", "bug, or portability to fail on those too (default: bug)" }
+    { "fail-on", "VERDICT", "also fail on portability, or on that and inconclusive (default: bug)" }
 #define STORE_FLAG \
     { "store", "FILE", "the database of findings (default: harness.db)" }
 
@@ -66,9 +66,13 @@ Names flag_values(const Invocation *invocation, const char *name);
 MUST_CHECK bool flag_count(Invocation *invocation, const char *name, uint64_t least, uint64_t most,
                            uint64_t *count);
 MUST_CHECK bool flag_duration(Invocation *invocation, const char *name, double *seconds);
+MUST_CHECK bool flag_tolerance(Invocation *invocation, Allowance *tolerance); // --rtol and --atol
 MUST_CHECK bool flag_targets(Invocation *invocation, TargetChoice *choice);
 
 MUST_CHECK bool flag_required(Invocation *invocation, const char *name, const char **value);
+
+// A command that a signal stopped before it found anything has not shown that all is well.
+ExitStatus status_so_far(Invocation *invocation, bool found, bool stopped);
 
 void answer_set(Invocation *invocation, const char *key, json_t *value);
 

@@ -16,8 +16,6 @@
 #include <glib.h>
 #include <string.h>
 
-enum { MESSAGE_WIDTH = 160 };
-
 // The folder's path below the root, or its own name if it is the root.
 static const char *case_name(Arena *arena, const char *root, const char *folder) {
     const char *below = folder + LESSER(strlen(root), strlen(folder));
@@ -45,7 +43,7 @@ static bool select_cases(Invocation *invocation, const char *root, Names *select
 
 // A case that cannot be read fails, so that one bad folder does not end a long run.
 static bool run_case(Invocation *invocation, Arena *scratch, const char *folder,
-                     const Target *target, CaseResult *result) {
+                     const Target *target, Allowance tolerance, CaseResult *result) {
     Case test_case;
     Outcome outcome;
     Error unreadable;
@@ -56,13 +54,13 @@ static bool run_case(Invocation *invocation, Arena *scratch, const char *folder,
         return true;
     }
     double start = wall_seconds();
-    if (!conform_case(scratch, &test_case, target, flag_value(invocation, "allowed-sets"), &outcome,
-                      &invocation->error))
+    if (!conform_case(scratch, &test_case, target, flag_value(invocation, "allowed-sets"),
+                      tolerance, &outcome, &invocation->error))
         return false;
     result->seconds = wall_seconds() - start;
     case_result_classify(invocation->arena, &test_case.model, result);
     result->kind = outcome.verdict == VERDICT_PASS  ? RESULT_PASSED
-                   : outcome.verdict == VERDICT_BUG ? RESULT_FAILED
+                   : verdict_fails(outcome.verdict) ? RESULT_FAILED
                                                     : RESULT_UNSUPPORTED;
     if (result->kind != RESULT_PASSED)
         result->message =
@@ -78,20 +76,22 @@ static bool run_case(Invocation *invocation, Arena *scratch, const char *folder,
     return true;
 }
 
-static bool run_cases(Invocation *invocation, Names folders, Targets targets,
+static bool run_cases(Invocation *invocation, Names folders, Targets targets, Allowance tolerance,
                       CaseResults *results) {
     Arena *arena = invocation->arena, *scratch = arena_create(MAX_CASE_BYTES);
     Progress progress = progress_begin();
     size_t total = folders.count * targets.count, failed = 0;
     bool going = true;
-    for (size_t i = 0; going && i < total; i++) {
+    for (size_t i = 0; i < total; i++) {
         const Target *target = &targets.items[i / folders.count];
         const char *folder = folders.items[i % folders.count];
         CaseResult result = {case_name(arena, invocation->operands.items[0], folder),
                              target->spec.text};
         arena_reset(scratch);
         going = (!interrupted() || FAIL(&invocation->error, "interrupted")) &&
-                run_case(invocation, scratch, folder, target, &result);
+                run_case(invocation, scratch, folder, target, tolerance, &result);
+        if (!going)
+            break;
         LIST_PUSH(arena, *results, result);
         failed += result.kind == RESULT_FAILED;
         if (result.kind == RESULT_FAILED ||
@@ -100,8 +100,7 @@ static bool run_cases(Invocation *invocation, Names folders, Targets targets,
             fprintf(invocation->text, "%s %s%s%s: %s\n",
                     result.kind == RESULT_FAILED ? "FAILED" : "unsupported",
                     text_printable(scratch, result.name), targets.count > 1 ? " on " : "",
-                    targets.count > 1 ? result.backend : "",
-                    text_shortened(scratch, result.message, MESSAGE_WIDTH));
+                    targets.count > 1 ? result.backend : "", result.message);
         }
         progress_show(&progress, "%zu of %zu cases, %zu failed", i + 1, total, failed);
     }
@@ -182,19 +181,25 @@ static ExitStatus run_conform(Invocation *invocation) {
     Targets targets;
     Names folders = {0};
     CaseResults results = {0};
-    if (!flag_targets(invocation, &choice) ||
+    Allowance tolerance = RUNNER_TOLERANCE;
+    if (!flag_targets(invocation, &choice) || !flag_tolerance(invocation, &tolerance) ||
         !select_cases(invocation, invocation->operands.items[0], &folders) ||
         !targets_open(invocation->arena, &choice, &targets, &invocation->error))
         return EXIT_TROUBLE;
-    bool ran = run_cases(invocation, folders, targets, &results);
+    bool ran = run_cases(invocation, folders, targets, tolerance, &results);
     const char *builds = targets_builds(invocation->arena, targets);
     targets_close(&targets);
-    return ran ? report(invocation, builds, results) : EXIT_TROUBLE;
+    if (!ran && !interrupted())
+        return EXIT_TROUBLE;
+    ExitStatus status = report(invocation, builds, results);
+    return ran ? status : status_so_far(invocation, status == EXIT_FOUND, true);
 }
 
 static const Flag FLAGS[] = {
     BACKEND_FLAGS,
     {"filter", "REGEX", "run only the cases whose names match"},
+    {"rtol", "X", "the relative tolerance (default: 1e-3)"},
+    {"atol", "X", "the absolute tolerance (default: 1e-7)"},
     {"allowed-sets", NULL, "judge by the oracle's allowed sets, and not by the stored outputs"},
     {"matrix", NULL, "print the results by operator, element type and opset"},
     {"junit", "FILE", "also write the results as JUnit XML"},
@@ -207,7 +212,7 @@ const Command CONFORM_COMMAND = {
     "conform",
     "DIR",
     "Run every case below a folder against its stored outputs",
-    "Outputs are compared at rtol 1e-3 and atol 1e-7, leaving out elements that the specification\n"
+    "Outputs are compared at a tolerance, leaving out elements that the specification\n"
     "leaves open. A case without outputs is judged by the allowed sets. The official node tests "
     "are\n"
     "in the onnx package, under onnx/backend/test/data/node. The exit status is 1 if any case "

@@ -28,7 +28,9 @@ static void print_elements(Arena *arena, FILE *stream, const Diagnosis *diagnosi
         other = arena_format(arena, "%s (opt=%s)", target_label(arena, outcome->other.target),
                              level_name(outcome->other.level));
     else if (mismatch->expected)
-        other = "first run";
+        other = outcome->rule == &RULE_NOISE                   ? "exact"
+                : outcome->symptom == SYMPTOM_NONDETERMINISTIC ? "first run"
+                                                               : "stored";
     Table table = {arena};
     TABLE_ROW(&table, "element",
               outcome->other.target ? target_label(arena, diagnosis->target) : "actual", other);
@@ -85,7 +87,12 @@ void print_diagnosis(Arena *arena, FILE *stream, const Diagnosis *diagnosis) {
                 text_shortened(arena, describe_node(arena, diagnosis->node), LINE_WIDTH));
     if (diagnosis->rate < 1)
         fprintf(stream, "  flaky    it showed in %.0f%% of further runs\n", 100 * diagnosis->rate);
-    if (diagnosis->rate > 0 && outcome->verdict != VERDICT_PORTABILITY)
+    if (outcome->rule == &RULE_NOISE && outcome->excess > 0)
+        fprintf(stream, "  error    %s\n",
+                isfinite(outcome->excess)
+                    ? arena_format(arena, "%.0f times the noise", outcome->excess)
+                    : "where rounding makes no noise at all");
+    if (diagnosis->blamed && outcome->verdict != VERDICT_PORTABILITY)
         fprintf(stream, "  culprit  %s\n", describe_culprit(arena, &diagnosis->fault));
     if (diagnosis->fault.trade)
         fprintf(stream, "  trade    %s\n", text_printable(arena, diagnosis->fault.trade));

@@ -2,8 +2,8 @@
 
 #include "cli/case_operand.h"
 #include "corpus/case_folder.h"
-#include "oracle/interpreter.h"
-#include "oracle/judge.h"
+#include "oracle/noise.h"
+#include "oracle/plain.h"
 #include "reports/bug_report.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -12,7 +12,8 @@
 static void add_expectations(Arena *arena, const Profile *profile, Case *test_case,
                              BugReport *report) {
     DataSet *set = test_case->sets.items;
-    const Evaluation *evaluation = evaluate(arena, profile, &test_case->model, set->inputs);
+    const Evaluation *evaluation =
+        evaluate_any(arena, profile, &test_case->model, set->inputs, false);
     const Evidence *evidence = &report->sighting->evidence;
     if (evaluation->status != NODE_DONE || evidence->output >= evaluation->outputs.count)
         return;
@@ -23,6 +24,12 @@ static void add_expectations(Arena *arena, const Profile *profile, Case *test_ca
         evidence->element >= allowed->count || allowed->type == TYPE_STRING)
         return;
     Cell cell = allowed_get(allowed, evidence->element);
+    if (evaluation->plain ||
+        string_equal(report->sighting->verdict, verdict_name(VERDICT_DIVERGENCE))) {
+        Noise *noise = noise_create(arena, evaluation, &test_case->model, set->inputs);
+        cell = cell_widen(cell_exact(cell.nominal), 0,
+                          noise_reach(noise, evidence->output, evidence->element));
+    }
     report->has_bounds = !cell.open && !cell.ends_only && cell.low < cell.high;
     report->low = cell.low;
     report->high = cell.high;

@@ -60,10 +60,10 @@ static void report_statistics(Invocation *invocation, const Settings *settings,
                       arena_format(arena, "%s %.0f%%", type_name(type), 100 * share));
     }
     fprintf(invocation->text,
-            "\n%s in %.0f s, %" PRIu64
-            " of them unsupported; %.0f CPU-seconds, %.0f%% of them in the backends\n",
+            "\n%s in %.0f s, %" PRIu64 " of them unsupported and %" PRIu64
+            " inconclusive; %.0f CPU-seconds, %.0f%% of them in the backends\n",
             text_counted(arena, statistics->cases, "case"), statistics->seconds,
-            statistics->unsupported, statistics->cpu_seconds,
+            statistics->unsupported, statistics->inconclusive, statistics->cpu_seconds,
             100 * statistics->backend_cpu_seconds / statistics->cpu_seconds);
     fprintf(invocation->text, "%.1f%% of output elements were tight (%s)\n%s, %zu new\n\n",
             100 * statistics_tight_share(statistics), names_join(arena, shares, ", "),
@@ -78,6 +78,7 @@ static void report_statistics(Invocation *invocation, const Settings *settings,
                   statistics_tight_share(statistics), "tight_share_by_type", by_type, "fired",
                   json_texts(result->fired), "findings", (json_int_t)statistics->findings.seen,
                   "new", (json_int_t)statistics->findings.fresh));
+    answer_set(invocation, "inconclusive", json_integer((json_int_t)statistics->inconclusive));
 }
 
 static ExitStatus run_fuzz(Invocation *invocation) {

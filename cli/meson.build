@@ -1,11 +1,14 @@
 # A command NAME defines NAME_COMMAND. The help lists them in this order.
-commands = ['fuzz', 'replay', 'minimize', 'export', 'conform', 'generate', 'bench']
+commands = ['fuzz', 'replay', 'compare', 'minimize', 'export', 'conform', 'generate', 'bench']
 harness_sources = files(
+  'activity.c',
   'aiming.c',
   'bench.c',
   'case_operand.c',
   'command.c',
+  'compare.c',
   'conform.c',
+  'differences.c',
   'explain.c',
   'export.c',
   'fuzz.c',

@@ -1,7 +1,6 @@
 #include "cli/case_operand.h"
 #include "cli/explain.h"
 #include "cli/export.h"
-#include "cli/terminal.h"
 #include "corpus/case_folder.h"
 #include "diagnosis/check_command.h"
 #include "diagnosis/evidence.h"
@@ -11,31 +10,45 @@
 #include "support/process.h"
 #include "support/text.h"
 
-static void show_progress(void *progress, const Case *best, size_t tries) {
-    progress_show(progress, "minimizing: %zu nodes left, %zu candidates tried",
-                  best->model.graph.nodes.count, tries);
+static void show_progress(void *activity, const Case *best, size_t tries) {
+    activity_set(activity, "minimizing: %zu nodes left, %zu candidates tried",
+                 best->model.graph.nodes.count, tries);
 }
 
-static bool minimize_fault(Invocation *invocation, const Diagnosis *diagnosis, double deadline,
-                           const char *folder, Case *small) {
+// What the two ways to minimize share.
+typedef struct {
+    Invocation *invocation;
+    Activity *activity;
+    Operand operand;
+    TargetChoice choice;
+    double deadline;
+    const char *folder;
+    Case small;
+    Verdict verdict;
+} Task;
+
+static bool minimize_fault(Task *task, const Diagnosis *diagnosis) {
+    Invocation *invocation = task->invocation;
+    Case *small = &task->small;
     Arena *arena = invocation->arena;
     Error *error = &invocation->error;
-    Progress progress = progress_begin();
     // At the level where it was seen, the result replays as the original did.
     Fault fault = diagnosis->fault;
     fault.setting.level =
         fault.setting.level == LEVEL_NONE ? LEVEL_NONE : diagnosis->outcome.setting.level;
-    Shrinking shrinking = {&fault, true, .deadline = deadline, show_progress, &progress};
-    bool shrunk = shrink(arena, diagnosis->trial->test_case, diagnosis->outcome.set, &shrinking,
-                         small, error);
-    progress_clear(&progress);
-    if (!shrunk)
+    Shrinking shrinking = {&fault, true, .deadline = task->deadline, show_progress, task->activity};
+    if (!shrink(arena, diagnosis->trial->test_case, diagnosis->outcome.set, &shrinking, small,
+                error))
         return false;
     Trial trial = trial_begin(arena, small);
-    Sighting sighting = sighting_of(&diagnosis->fault, &trial);
-    if (!sighting_add_evidence(&sighting, &diagnosis->fault, &trial, diagnosis->rate, error) &&
-        !interrupted())
+    fault = diagnosis->fault;
+    if (!fault_renew(&fault, &trial, error) && !interrupted())
         return false;
+    task->verdict = fault.verdict;
+    Sighting sighting = sighting_of(&fault, &trial);
+    if (!sighting_add_evidence(&sighting, &fault, &trial, diagnosis->rate, error) && !interrupted())
+        return false;
+    activity_stop(task->activity);
     print_graph(arena, invocation->text, &small->model.graph, small->sets.items->inputs);
     fprintf(invocation->text, "\n%s: %s\n", sighting.symptom,
             sighting.evidence.summary ? sighting.evidence.summary : "interrupted");
@@ -45,38 +58,42 @@ static bool minimize_fault(Invocation *invocation, const Diagnosis *diagnosis, d
     answer_set(invocation, "symptom", json_text(sighting.symptom));
     answer_set(invocation, "culprit", json_text(sighting.culprit));
     answer_set(invocation, "rate", json_real(diagnosis->rate));
-    return export_sighting(arena, &sighting, fault.setting.target->profile, folder, error);
+    return export_sighting(arena, &sighting, fault.setting.target->profile, task->folder, error);
 }
 
-static bool minimize_on_backends(Invocation *invocation, const Case *test_case,
-                                 const TargetChoice *choice, double deadline, const char *folder,
-                                 Case *small, Verdict *verdict) {
+static bool minimize_on_backends(Task *task) {
+    Invocation *invocation = task->invocation;
+    Error *error = &invocation->error;
+    const char *name = invocation->operands.items[0];
     Targets targets;
     Examination examination;
-    if (!targets_open(invocation->arena, choice, &targets, &invocation->error))
+    if (!targets_open(invocation->arena, &task->choice, &targets, error))
         return false;
-    bool done =
-        examine_case(invocation->arena, test_case, targets, &examination, &invocation->error);
+    bool done = operand_examine(invocation, task->activity, &task->operand, targets, &examination);
     if (done) {
         const Diagnosis *worst = examination.worst;
-        *verdict = worst->outcome.verdict;
-        if (!verdict_is_finding(*verdict))
-            done = FAIL(&invocation->error,
-                        "%s: there is nothing to minimize, since its verdict is '%s'",
-                        invocation->operands.items[0], verdict_name(*verdict));
+        Verdict verdict = worst->outcome.verdict;
+        if (!verdict_is_finding(verdict) && examination.stopped)
+            done = FAIL(error, "%s: it was stopped before any failure was found", name);
+        else if (!verdict_is_finding(verdict) && task->operand.advice)
+            done = FAIL(error, "%s: %s", name, task->operand.advice);
+        else if (!verdict_is_finding(verdict))
+            done = FAIL(error, "%s: there is nothing to minimize, since its verdict is '%s'", name,
+                        verdict_name(verdict));
         else if (worst->rate == 0)
-            done = FAIL(&invocation->error, "%s: it failed once, and never again",
-                        invocation->operands.items[0]);
+            done = FAIL(error, "%s: it failed once, and never again", name);
         else
-            done = minimize_fault(invocation, worst, deadline, folder, small);
+            done = minimize_fault(task, worst);
     }
     targets_close(&targets);
     return done;
 }
 
-static bool minimize_by_command(Invocation *invocation, const Case *test_case,
-                                const TargetChoice *choice, double deadline, const char *folder,
-                                Case *small) {
+static bool minimize_by_command(Task *task) {
+    Invocation *invocation = task->invocation;
+    const TargetChoice *choice = &task->choice;
+    const Case *test_case = &task->operand.test_case;
+    Case *small = &task->small;
     Arena *arena = invocation->arena;
     Error *error = &invocation->error;
     Targets targets = {0};
@@ -85,44 +102,42 @@ static bool minimize_by_command(Invocation *invocation, const Case *test_case,
         (choice->specs.count && !targets_open(arena, choice, &targets, error)))
         return false;
     check.observer = targets.items;
-    Progress progress = progress_begin();
-    bool shrunk = shrink_by_command(arena, test_case, &check,
-                                    &(Shrinking){.deadline = deadline, show_progress, &progress},
-                                    small, error);
-    progress_clear(&progress);
+    Trial trial = trial_begin(arena, test_case);
+    operand_fit(invocation, &task->operand, check.profile, &trial);
+    bool shrunk = shrink_by_command(
+        arena, test_case, &check,
+        &(Shrinking){.deadline = task->deadline, show_progress, task->activity}, small, error);
+    activity_stop(task->activity);
     targets_close(&targets);
     if (shrunk)
         print_graph(arena, invocation->text, &small->model.graph, small->sets.items->inputs);
-    return shrunk && case_write(arena, folder, small, error);
+    return shrunk && case_write(arena, task->folder, small, error);
 }
 
 static ExitStatus run_minimize(Invocation *invocation) {
     Arena *arena = invocation->arena;
-    const char *folder = NULL;
+    Task task = {.invocation = invocation, .verdict = VERDICT_BUG};
     double seconds = 0, start = wall_seconds();
-    Operand operand;
-    TargetChoice choice;
-    Case small;
-    Verdict verdict = VERDICT_BUG;
-    if (!flag_required(invocation, "out", &folder) ||
+    if (!flag_required(invocation, "out", &task.folder) ||
         !flag_duration(invocation, "time", &seconds) ||
-        !operand_read(invocation, &operand, &choice) || !folder_make(folder, &invocation->error))
+        !activity_start(invocation, INTERRUPT_GRACE, &task.activity))
         return EXIT_TROUBLE;
-    double deadline = seconds > 0 ? start + seconds : 0;
-    if (flag_value(invocation, "check")
-            ? !minimize_by_command(invocation, &operand.test_case, &choice, deadline, folder,
-                                   &small)
-            : !minimize_on_backends(invocation, &operand.test_case, &choice, deadline, folder,
-                                    &small, &verdict))
+    task.deadline = seconds > 0 ? start + seconds : 0;
+    bool done =
+        operand_read(invocation, &task.operand, &task.choice) &&
+        folder_make(task.folder, &invocation->error) &&
+        (flag_value(invocation, "check") ? minimize_by_command : minimize_on_backends)(&task);
+    activity_stop(task.activity);
+    if (!done)
         return EXIT_TROUBLE;
-    size_t before = graph_operators(arena, &operand.test_case.model.graph).count,
-           after = graph_operators(arena, &small.model.graph).count;
+    size_t before = graph_operators(arena, &task.operand.test_case.model.graph).count,
+           after = graph_operators(arena, &task.small.model.graph).count;
     fprintf(invocation->text, "\nFrom %s to %zu in %.1f s, written to %s\n",
             text_counted(arena, before, "node"), after, wall_seconds() - start,
-            text_printable(arena, folder));
+            text_printable(arena, task.folder));
     answer_set(invocation, "nodes_before", json_integer((json_int_t)before));
     answer_set(invocation, "nodes_after", json_integer((json_int_t)after));
-    return verdict_fails(verdict) ? EXIT_FOUND : EXIT_CLEAN;
+    return verdict_fails(task.verdict) ? EXIT_FOUND : EXIT_CLEAN;
 }
 
 static const Flag FLAGS[] = {

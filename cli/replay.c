@@ -1,21 +1,22 @@
 #include "cli/aiming.h"
 #include "cli/case_operand.h"
+#include "cli/differences.h"
 #include "cli/explain.h"
 #include "cli/terminal.h"
 #include "diagnosis/evidence.h"
+#include "diagnosis/stored_outputs.h"
 #include "model/describe.h"
 #include "model/onnx_file.h"
+#include "support/process.h"
 #include "support/text.h"
 #include "trial/rewrites.h"
-
-enum { NOTE_WIDTH = 90 };
 
 static const char *note_on(Arena *arena, const Case *test_case, const Outcome *outcome) {
     if (verdict_is_finding(outcome->verdict))
         return symptom_name(outcome->symptom);
     if (outcome->verdict == VERDICT_PASS && outcome->rule)
         return arena_format(arena, "an error is allowed: %s", outcome->rule->text);
-    return text_shortened(arena, outcome_summary(arena, test_case, outcome), NOTE_WIDTH);
+    return outcome_summary(arena, test_case, outcome);
 }
 
 static void print_outcomes(Invocation *invocation, const Examination *examination) {
@@ -52,25 +53,78 @@ static json_t *result_json(Arena *arena, const Diagnosis *diagnosis) {
     return result;
 }
 
-static void report_windows(Invocation *invocation, const Diagnosis *diagnosis, json_t *result) {
+static void report_windows(Invocation *invocation, const Diagnosis *diagnosis) {
     const Windows *windows = &diagnosis->windows;
     const char *label = target_label(invocation->arena, diagnosis->target);
     if (windows->trial) {
-        fprintf(invocation->text, "\n%s: the model was judged in windows, and this one fails:\n\n",
-                label);
+        fprintf(invocation->text, "\n%s: this part of the model fails on its own:\n\n", label);
         const Case *window = windows->trial->test_case;
         print_graph(invocation->arena, invocation->text, &window->model.graph,
                     window->sets.items->inputs);
     } else if (windows->nodes) {
-        fprintf(invocation->text,
-                "\n%s: the model was judged in windows, which checked %zu of %s.\n", label,
+        fprintf(invocation->text, "\n%s: checked %zu of %s, each in all its elements.\n", label,
                 windows->checked, text_counted(invocation->arena, windows->nodes, "node"));
-        json_object_set_new(result, "checked_share",
-                            json_real((double)windows->checked / (double)windows->nodes));
     }
 }
 
-static bool report_optimized(Invocation *invocation, const Trial *trial, const Target *target,
+typedef struct {
+    Agreement agreement;
+    const char *difference;
+} Stored;
+
+static json_t *agreement_json(Agreement agreement) {
+    return json_text(agreement == STORED_AGREE    ? "agree"
+                     : agreement == STORED_DIFFER ? "differ"
+                                                  : NULL);
+}
+
+static void report_stored(Invocation *invocation, const Diagnosis *diagnosis, Stored stored) {
+    if (stored.agreement)
+        fprintf(invocation->text, "\n%s: the stored outputs %s%s\n",
+                target_label(invocation->arena, diagnosis->target),
+                stored.difference ? "differ: " : "agree.",
+                stored.difference ? stored.difference : "");
+}
+
+// The outputs of a target's highest level, in the first data set.
+static Values outputs_of(const Examination *examination, const Target *target) {
+    Values outputs = {0};
+    FOR_EACH (outcome, examination->outcomes)
+        outputs =
+            outcome->setting.target == target ? reply_run(&outcome->reply, 0).outputs : outputs;
+    return outputs.count == examination->trial.test_case->model.graph.outputs.count ? outputs
+                                                                                    : (Values){0};
+}
+
+static Differences differences_from_first(Examination *examination, const Target *target) {
+    Trial *trial = &examination->trial;
+    const Target *first = examination->targets.items;
+    Values expected = outputs_of(examination, first), actual = outputs_of(examination, target);
+    Differences differences = {0};
+    if (target == first || !expected.count || !actual.count || interrupted() ||
+        trial_evaluation(trial, first->profile, 0)->random)
+        return differences;
+    Noise *noise = trial_noise(trial, first->profile, 0);
+    for (size_t i = 0; i < actual.count; i++)
+        LIST_PUSH(trial->arena, differences,
+                  difference_of(trial->arena, trial->test_case->model.graph.outputs.items[i].name,
+                                (Side){&expected.items[i], noise, i}, (Side){&actual.items[i]},
+                                (Allowance){0}, first->profile->tolerance));
+    return interrupted() ? (Differences){0} : differences;
+}
+
+static void report_differences(Invocation *invocation, const Examination *examination,
+                               const Target *target, Differences differences, json_t *result) {
+    Arena *arena = invocation->arena;
+    if (!differences.count)
+        return;
+    fprintf(invocation->text, "\n%s against %s:\n\n", target_label(arena, target),
+            target_label(arena, examination->targets.items));
+    print_differences(arena, invocation->text, differences);
+    json_object_set_new(result, "outputs", differences_json(differences));
+}
+
+static bool report_optimized(Invocation *invocation, Trial *trial, const Target *target,
                              json_t *result) {
     Arena *arena = invocation->arena;
     Level level = target->levels[target->level_count - 1];
@@ -91,8 +145,8 @@ static bool report_optimized(Invocation *invocation, const Trial *trial, const T
     return true;
 }
 
-static ExitStatus report(Invocation *invocation, const Operand *operand, Examination *examination,
-                         Verdict failing) {
+static void print_case(Invocation *invocation, const Operand *operand,
+                       const Examination *examination) {
     Arena *arena = invocation->arena;
     const Case *test_case = &operand->test_case;
     const Graph *graph = &test_case->model.graph;
@@ -109,46 +163,81 @@ static ExitStatus report(Invocation *invocation, const Operand *operand, Examina
                                ? examination->worst->outcome.set
                                : 0]
                     .inputs);
+}
+
+static ExitStatus report(Invocation *invocation, Activity *activity, const Operand *operand,
+                         Examination *examination, Verdict failing) {
+    Arena *arena = invocation->arena;
+    size_t count = examination->diagnoses.count;
+    Stored *stored = NEW_ARRAY(arena, Stored, count);
+    Differences *differences = NEW_ARRAY(arena, Differences, count);
+    for (size_t i = 0; i < count; i++) {
+        Diagnosis *diagnosis = &examination->diagnoses.items[i];
+        stored[i].agreement = compare_stored_outputs(examination, diagnosis, &stored[i].difference);
+        differences[i] = differences_from_first(examination, diagnosis->target);
+    }
+    activity_stop(activity);
+    print_case(invocation, operand, examination);
     print_outcomes(invocation, examination);
     json_t *results = json_array();
     answer_set(invocation, "results", results);
-    FOR_EACH (diagnosis, examination->diagnoses) {
+    Agreement agreement = STORED_UNKNOWN;
+    double checked_share = 1;
+    for (size_t i = 0; i < count; i++) {
+        const Diagnosis *diagnosis = &examination->diagnoses.items[i];
         json_t *result = result_json(arena, diagnosis);
         json_array_append_new(results, result);
-        report_windows(invocation, diagnosis, result);
+        json_object_set_new(result, "checked_share", json_real(diagnosis->checked_share));
+        json_object_set_new(result, "stored_outputs", agreement_json(stored[i].agreement));
+        agreement = GREATER(agreement, stored[i].agreement);
+        checked_share = LESSER(checked_share, diagnosis->checked_share);
+        report_windows(invocation, diagnosis);
+        report_stored(invocation, diagnosis, stored[i]);
+        report_differences(invocation, examination, diagnosis->target, differences[i], result);
         if (verdict_is_finding(diagnosis->outcome.verdict))
             print_diagnosis(arena, invocation->text, diagnosis);
-        if (flag_value(invocation, "optimized") &&
+        if (flag_value(invocation, "optimized") && !examination->stopped &&
             !report_optimized(invocation, &examination->trial, diagnosis->target, result))
             return EXIT_TROUBLE;
     }
+    if (operand->advice)
+        fprintf(invocation->text, "\nNote: %s.\n", operand->advice);
+    if (examination->stopped)
+        fprintf(invocation->text, "\nIt was stopped, so this is the result so far.\n");
     json_object_update_new(invocation->answer, verdict_json(examination->worst));
-    answer_set(invocation, "generated_inputs", json_boolean(operand->generated));
-    return examination->worst->outcome.verdict >= failing ? EXIT_FOUND : EXIT_CLEAN;
+    json_object_update_new(invocation->answer,
+                           json_pack("{sb sf so sb so}", "generated_inputs", operand->generated,
+                                     "checked_share", checked_share, "stored_outputs",
+                                     agreement_json(agreement), "stopped", examination->stopped,
+                                     "input_advice", json_text(operand->advice)));
+    return status_so_far(invocation, examination->worst->outcome.verdict >= failing,
+                         examination->stopped);
 }
 
 static ExitStatus run_replay(Invocation *invocation) {
+    Activity *activity = NULL;
     Operand operand;
     TargetChoice choice;
-    Targets targets;
+    Targets targets = {0};
     Settings settings;
-    if (!invocation_settings(invocation, &settings) ||
-        !operand_read(invocation, &operand, &choice) ||
-        !targets_open(invocation->arena, &choice, &targets, &invocation->error))
-        return EXIT_TROUBLE;
     Examination examination;
     ExitStatus status = EXIT_TROUBLE;
-    if (examine_case(invocation->arena, &operand.test_case, targets, &examination,
-                     &invocation->error))
-        status = report(invocation, &operand, &examination,
-                        settings.fails_on_portability ? VERDICT_PORTABILITY : VERDICT_DIVERGENCE);
+    if (invocation_settings(invocation, &settings) && activity_start(invocation, 0, &activity) &&
+        operand_read(invocation, &operand, &choice) &&
+        targets_open(invocation->arena, &choice, &targets, &invocation->error) &&
+        operand_examine(invocation, activity, &operand, targets, &examination))
+        status = report(invocation, activity, &operand, &examination, settings.failing);
+    activity_stop(activity);
     targets_close(&targets);
     return status;
 }
 
 static const Flag FLAGS[] = {
-    BACKEND_FLAGS, CASE_FLAGS,
-    FAIL_ON_FLAG,  {"optimized", NULL, "also print the graph that each backend's optimizer makes"},
+    BACKEND_FLAGS,
+    CASE_FLAGS,
+    FAIL_ON_FLAG,
+    {"time", "TIME", "stop after this long, with the verdict so far"},
+    {"optimized", NULL, "also print the graph that each backend's optimizer makes"},
     {0},
 };
 

@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { MOST_COLUMNS = 32, LOG_SECONDS = 10 };
+enum { MOST_COLUMNS = 32, FIRST_LOG_SECONDS = 3, LOG_SECONDS = 10 };
 
 static bool is_terminal(FILE *stream) {
     return isatty(fileno(stream)) && !string_equal(getenv("TERM"), "dumb");
@@ -62,7 +62,7 @@ const char *text_shortened(Arena *arena, const char *text, size_t length) {
 
 Progress progress_begin(void) {
     bool live = is_terminal(stderr);
-    return (Progress){wall_seconds() + (live ? 0.2 : LOG_SECONDS), live};
+    return (Progress){wall_seconds() + (live ? 0.2 : FIRST_LOG_SECONDS), live};
 }
 
 bool progress_is_due(const Progress *progress) { return wall_seconds() >= progress->next_time; }

@@ -72,13 +72,22 @@ static bool list_sets(Arena *arena, const char *folder, Names *sets, Error *erro
     return true;
 }
 
+static const char *model_file(Arena *arena, const char *path) {
+    return path_is_folder(path) ? path_join(arena, path, MODEL_FILE) : path;
+}
+
+bool case_read_model(Arena *arena, const char *path, Model *model, Error *error) {
+    const char *file = model_file(arena, path);
+    if (file != path && !path_exists(file))
+        return FAIL(error, "%s: the folder holds no %s", path, MODEL_FILE);
+    return model_read(arena, file, model, error);
+}
+
 bool case_read(Arena *arena, const char *path, Case *test_case, Error *error) {
     *test_case = (Case){0};
     bool is_folder = path_is_folder(path);
-    const char *file = is_folder ? path_join(arena, path, MODEL_FILE) : path;
-    if (is_folder && !path_exists(file))
-        return FAIL(error, "%s: the folder holds no %s", path, MODEL_FILE);
-    if (!model_read(arena, file, &test_case->model, error))
+    const char *file = model_file(arena, path);
+    if (!case_read_model(arena, path, &test_case->model, error))
         return false;
     if (!case_extract_inputs(arena, test_case, error))
         return FAIL_IN(error, "%s", file);

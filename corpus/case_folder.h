@@ -6,6 +6,7 @@
 // A bare file takes its inputs from its own metadata, else from the data sets beside it. With
 // neither, the case has no sets.
 MUST_CHECK bool case_read(Arena *arena, const char *path, Case *test_case, Error *error);
+MUST_CHECK bool case_read_model(Arena *arena, const char *path, Model *model, Error *error);
 
 // The model file also holds the inputs, so that it replays alone. Data sets that the folder held
 // before are removed.

@@ -1,4 +1,4 @@
-// All that `replay` and `minimize` learn about one case.
+// All that `replay` and `minimize` learn about one case, from cheap to dear.
 #pragma once
 
 #include "diagnosis/fault.h"
@@ -8,20 +8,32 @@ typedef struct {
     const Target *target;
     Trial *trial;    // of the case that the outcome is about: the whole, or a window of it
     Outcome outcome; // the worst
-    Windows windows; // empty if the whole could be judged
+    Windows windows; // empty if the outputs told enough
+    double checked_share;
     // If the outcome is a finding:
     Fault fault;
     double rate;
+    bool blamed;
     const Node *node;
     Bytes before, after; // the models round the culprit; either may be empty
 } Diagnosis;
 
 typedef struct {
     Trial trial;
+    Targets targets;
     Outcomes outcomes;
     LIST(Diagnosis) diagnoses; // one for each target
     const Diagnosis *worst;
+    bool stopped; // by an interrupt, so that all of this is the result so far
 } Examination;
 
-MUST_CHECK bool examine_case(Arena *arena, const Case *test_case, Targets targets,
-                             Examination *examination, Error *error);
+// Runs the whole model at each level, the highest first. The watcher is told each failure of a
+// large model, whose verdict is still some way off.
+MUST_CHECK bool examination_begin(Arena *arena, const Case *test_case, Targets targets,
+                                  const Watcher *watcher, Examination *examination, Error *error);
+
+// Judges the outputs, then each node if they tell too little, and then finds what is at fault.
+MUST_CHECK bool examination_finish(Examination *examination, Error *error);
+
+// Gives a target's outcomes, from the level of its diagnosis up, the verdict of that diagnosis.
+void examination_revise(Examination *examination, const Diagnosis *diagnosis);

@@ -27,7 +27,8 @@ Fault fault_of(Arena *arena, const Outcome *outcome) {
                    outcome->symptom,
                    title_for(arena, outcome),
                    outcome->verdict == VERDICT_PORTABILITY ? outcome->rule : NULL,
-                   .tries = 1};
+                   .tries = 1,
+                   .by_noise = outcome->rule == &RULE_NOISE};
 }
 
 const char *fault_backend(Arena *arena, const Fault *fault) {
@@ -54,7 +55,9 @@ static bool run_once(const Fault *fault, Trial *trial, Setting setting, Outcome 
     // What the optimizer seemed to make may be a declined node that a subgraph or function hid.
     bool declined = outcome->verdict == VERDICT_UNSUPPORTED && fault->title && outcome->message &&
                     string_equal(title_of(trial->arena, outcome->message), fault->title);
-    *shows = outcome->verdict == fault->verdict
+    // Allowed sets prove in a smaller case what only the noise shows in a larger one.
+    bool proved = fault->by_noise && outcome->verdict == VERDICT_BUG && outcome->mismatch.symptom;
+    *shows = outcome->verdict == fault->verdict || proved
                  ? alike || (fault->any_symptom && outcome->symptom != SYMPTOM_HANG)
                  : fault->any_symptom && declined;
     return true;
@@ -83,6 +86,18 @@ bool fault_shows(const Fault *fault, Trial *trial, Names disabled, bool *shows, 
 
 bool fault_run(const Fault *fault, Trial *trial, Outcome *outcome, bool *shows, Error *error) {
     return run_under(fault, trial, fault->setting, outcome, shows, error);
+}
+
+bool fault_renew(Fault *fault, Trial *trial, Error *error) {
+    Outcome outcome;
+    bool shows = false;
+    if (fault->by_noise && !fault_run(fault, trial, &outcome, &shows, error))
+        return false;
+    if (shows) {
+        fault->verdict = outcome.verdict;
+        fault->by_noise = outcome.rule == &RULE_NOISE;
+    }
+    return true;
 }
 
 bool fault_confirm(Fault *fault, Trial *trial, double *rate, Error *error) {
@@ -151,7 +166,8 @@ static bool needs_64_bits(const Allowed *value, TypeSet narrowed) {
     if (value->kind != VALUE_TENSOR || !type_set_has(narrowed, value->type))
         return false;
     for (size_t i = 0; i < value->count; i++)
-        if (type_is_float(value->type) || fabsl(allowed_get(value, i).nominal) > INT32_MAX)
+        if (type_is_float(value->type) ||
+            (allowed_has_elements(value) && fabsl(allowed_get(value, i).nominal) > INT32_MAX))
             return true;
     return false;
 }
@@ -262,7 +278,7 @@ bool fault_locate(const Fault *fault, Trial *trial, size_t set, const Node **nod
     return true;
 }
 
-bool models_round_culprit(const Fault *fault, const Trial *trial, Bytes *before, Bytes *after,
+bool models_round_culprit(const Fault *fault, Trial *trial, Bytes *before, Bytes *after,
                           Error *error) {
     Setting setting = {fault->setting.target, fault->setting.level, fault->later};
     if (!optimized_model(trial, setting, after, error))

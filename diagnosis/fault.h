@@ -14,6 +14,7 @@ typedef struct {
     const char *culprit_pass; // the culprit, or the pass that holds it
     const char *trade;        // set if the culprit gives up accuracy on purpose
     int tries;                // how often a case is run before it is said not to show the fault
+    bool by_noise;            // it was seen as a divergence from the oracle's nominal values
     bool any_symptom;         // any bug, or a refusal in its words, is taken for this one
 } Fault;
 
@@ -28,6 +29,9 @@ MUST_CHECK bool fault_shows(const Fault *fault, Trial *trial, Names disabled, bo
 // The same, and gives the outcome, whether or not it shows the fault.
 MUST_CHECK bool fault_run(const Fault *fault, Trial *trial, Outcome *outcome, bool *shows,
                           Error *error);
+
+// After shrinking: a divergence becomes a bug if the allowed sets of this case prove it.
+MUST_CHECK bool fault_renew(Fault *fault, Trial *trial, Error *error);
 
 // Runs the case in fresh processes, and sets `tries` to suit how often the fault shows. `rate` is
 // that share, from 0 to 1.
@@ -47,5 +51,5 @@ MUST_CHECK bool fault_locate(const Fault *fault, Trial *trial, size_t set, const
                              Error *error);
 
 // The model just before the fault's culprit runs, and just after.
-MUST_CHECK bool models_round_culprit(const Fault *fault, const Trial *trial, Bytes *before,
-                                     Bytes *after, Error *error);
+MUST_CHECK bool models_round_culprit(const Fault *fault, Trial *trial, Bytes *before, Bytes *after,
+                                     Error *error);

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { SHRINK_SECONDS = 20, OVERTIME_SECONDS = 3 };
+enum { SHRINK_SECONDS = 20 };
 
 // A failure as it was first seen.
 typedef struct {
@@ -19,7 +19,8 @@ static bool shrink_within(const Investigation *investigation, Shrinking shrinkin
                           size_t set, Error *error) {
     shrinking.deadline = wall_seconds() + SHRINK_SECONDS;
     if (investigation->deadline > 0)
-        shrinking.deadline = LESSER(shrinking.deadline, investigation->deadline + OVERTIME_SECONDS);
+        shrinking.deadline =
+            LESSER(shrinking.deadline, investigation->deadline + INTERRUPT_GRACE / 2);
     Case *smaller = NEW(trial->arena, Case);
     if (!shrink(trial->arena, trial->test_case, set, &shrinking, smaller, error))
         return false;
@@ -60,12 +61,11 @@ static bool minimize_and_blame(const Investigation *investigation, Fault *fault,
     // The culprit is free to change, since a pass that only prepares the way is then cut out.
     if (!shrink_within(investigation, (Shrinking){fault, .nodes_only = true}, trial, set, error))
         return false;
-
-    if (!shrink_to_cause(investigation, fault, trial, error))
+    if (!fault_renew(fault, trial, error) || !shrink_to_cause(investigation, fault, trial, error))
         return false;
     return fault->verdict == VERDICT_UNSUPPORTED ||
            (shrink_within(investigation, (Shrinking){fault}, trial, 0, error) &&
-            fault_blame(fault, trial, error));
+            fault_renew(fault, trial, error) && fault_blame(fault, trial, error));
 }
 
 static Names shared_traits(Arena *arena, Names glimpse, Names minimal, bool has_others) {

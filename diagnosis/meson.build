@@ -6,6 +6,7 @@ diagnosis_sources = files(
   'fault.c',
   'investigate.c',
   'shrink.c',
+  'stored_outputs.c',
   'traits.c',
 )
 

@@ -21,8 +21,8 @@ static void add_value_traits(Arena *arena, const char *family, const Allowed *va
     if (!value->count)
         add_trait(arena, family, "empty", traits);
     bool extreme = false;
-    for (size_t i = 0;
-         is_input && type_set_has(REAL_TYPES & ~TYPES(STRING), value->type) && i < value->count;
+    for (size_t i = 0; is_input && allowed_has_elements(value) &&
+                       type_set_has(REAL_TYPES & ~TYPES(STRING), value->type) && i < value->count;
          i++)
         extreme |= !(fabsl(allowed_get(value, i).nominal) <= 0x1p24L);
     if (extreme)

@@ -1,17 +1,16 @@
 // Inputs for a model that came without any.
 #pragma once
 
-#include "model/case.h"
+#include "generator/extents.h"
 
-// An extent for a symbol, or a whole shape for an input.
+// What the inputs are made from.
 typedef struct {
-    const char *name;
-    Shape shape;
-} ShapeChoice;
+    const Model *model;
+    Feeds given;
+    ShapeChoices shapes;
+    uint64_t variation; // each gives other values
+    bool tame;          // integers whose use is not known are all zero
+} InputOrder;
 
-typedef LIST(ShapeChoice) ShapeChoices;
-
-// Completes `feeds` with an input for each that is missing. Each `variation` gives other values.
-// Integers stay small, since they are mostly indices, masks or lengths.
-MUST_CHECK bool generate_inputs(Arena *arena, const Graph *graph, ShapeChoices shapes,
-                                uint64_t variation, Feeds *feeds, Error *error);
+// The given feeds, and an input for each that is missing.
+MUST_CHECK bool generate_inputs(Arena *arena, const InputOrder *order, Feeds *feeds, Error *error);

@@ -2,6 +2,8 @@ generator_sources = files(
   'bends.c',
   'builder.c',
   'choices.c',
+  'extents.c',
+  'fitting.c',
   'generator.c',
   'inputs.c',
   'motif.c',

@@ -2,6 +2,7 @@
 #include "generator/pieces.h"
 #include "generator/generator.h"
 #include "model/schema.h"
+#include "oracle/plain.h"
 
 #include <inttypes.h>
 
@@ -127,11 +128,12 @@ static void add_motif(Arena *arena, Names statements, Motifs *motifs) {
 void motifs_cut_from(Arena *arena, Arena *scratch, const Profile *profile, const Case *test_case,
                      NameMap *seen, Motifs *motifs) {
     const Graph *graph = &test_case->model.graph;
-    Piece whole = {scratch,
-                   evaluate(scratch, profile, &test_case->model, test_case->sets.items->inputs),
-                   {.arena = scratch},
-                   {.arena = scratch},
-                   {.arena = scratch}};
+    Piece whole = {
+        scratch,
+        evaluate_any(scratch, profile, &test_case->model, test_case->sets.items->inputs, true),
+        {.arena = scratch},
+        {.arena = scratch},
+        {.arena = scratch}};
     FOR_EACH (initializer, graph->initializers)
         name_map_add(&whole.constants, initializer->name);
     FOR_EACH (node, graph->nodes)

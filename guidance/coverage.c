@@ -16,8 +16,7 @@ void coverage_note_target(Arena *arena, Coverage *coverage, const Target *target
     }
 }
 
-static bool operators_left(const Trial *trial, Setting setting, const char **operators,
-                           Error *error) {
+static bool operators_left(Trial *trial, Setting setting, const char **operators, Error *error) {
     Bytes model;
     if (!optimized_model(trial, setting, &model, error))
         return false;
@@ -28,7 +27,7 @@ static bool operators_left(const Trial *trial, Setting setting, const char **ope
     return true;
 }
 
-static bool find_fired_rules(Arena *arena, Coverage *coverage, const Trial *trial, Setting setting,
+static bool find_fired_rules(Arena *arena, Coverage *coverage, Trial *trial, Setting setting,
                              const char *usual, Error *error) {
     const char *without = NULL;
     Names rules = setting.disabled;
@@ -47,8 +46,8 @@ static bool find_fired_rules(Arena *arena, Coverage *coverage, const Trial *tria
            find_fired_rules(arena, coverage, trial, second, usual, error);
 }
 
-bool coverage_note_passes(Arena *arena, Coverage *coverage, const Trial *trial,
-                          const Outcome *outcome, bool probes_rules, Error *error) {
+bool coverage_note_passes(Arena *arena, Coverage *coverage, Trial *trial, const Outcome *outcome,
+                          bool probes_rules, Error *error) {
     Setting setting = outcome->setting;
     keep_names(arena, &coverage->fired, outcome->reply.fired);
     FOR_EACH (pass, setting.target->capabilities->passes)

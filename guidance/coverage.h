@@ -12,7 +12,7 @@ typedef struct {
 void coverage_note_target(Arena *arena, Coverage *coverage, const Target *target);
 // Rules are never logged. If `probes_rules`, those not yet seen are switched off, to see whether
 // that changes the optimized graph.
-MUST_CHECK bool coverage_note_passes(Arena *arena, Coverage *coverage, const Trial *trial,
+MUST_CHECK bool coverage_note_passes(Arena *arena, Coverage *coverage, Trial *trial,
                                      const Outcome *outcome, bool probes_rules, Error *error);
 void coverage_add(Arena *arena, Coverage *total, const Coverage *part);
 // {"operators": {NAME: nodes}, "passes": {NAME: fired}}

@@ -3,6 +3,7 @@
 #include "minimizer/declarations.h"
 #include "model/onnx_file.h"
 #include "model/structure.h"
+#include "oracle/plain.h"
 #include "support/clock.h"
 #include "support/process.h"
 
@@ -32,8 +33,8 @@ const Shape *reducer_shape(const Reducer *reducer, const char *name) {
 static bool is_new(Reducer *reducer, const Case *candidate) {
     Arena *arena = reducer->arena;
     ArenaMark mark = arena_mark(arena);
-    Bytes bytes = model_serialize(arena, &candidate->model);
-    uint64_t hash = XXH3_64bits(bytes.data, bytes.size);
+    Bytes bytes = model_serialize_beside(arena, &candidate->model, "/");
+    uint64_t hash = XXH3_64bits(bytes.data, bytes.data ? bytes.size : 0);
     FOR_EACH (feed, candidate->sets.items->inputs) {
         bytes = value_serialize(arena, &feed->value, feed->name);
         hash = XXH3_64bits_withSeed(bytes.data, bytes.size, hash);
@@ -55,8 +56,8 @@ static const Evaluation *validate(Reducer *reducer, Case *candidate) {
         !graph_check_closed(arena, graph, &ignored) || !feeds_check(arena, graph, feeds, &ignored))
         return NULL;
     const Evaluation *best = reducer->evaluation,
-                     *evaluation =
-                         evaluate(arena, reducer->problem->profile, &candidate->model, feeds);
+                     *evaluation = evaluate_any(arena, reducer->problem->profile, &candidate->model,
+                                                feeds, true);
     if ((evaluation->status != NODE_DONE && evaluation->status != best->status) ||
         (evaluation->excuse && !best->excuse && best->status == NODE_DONE))
         return NULL;
@@ -123,8 +124,8 @@ bool reducer_try(Reducer *reducer, Draft *draft) {
 static void study_best(Reducer *reducer) {
     const Problem *problem = reducer->problem;
     const Model *model = CLONE(reducer->arena, &reducer->best.model);
-    reducer->evaluation =
-        evaluate(reducer->arena, problem->profile, model, reducer->best.sets.items->inputs);
+    reducer->evaluation = evaluate_any(reducer->arena, problem->profile, model,
+                                       reducer->best.sets.items->inputs, true);
     reducer->observed = (NameMap){.arena = reducer->arena};
     if (reducer->evaluation->status == NODE_BEYOND && problem->observe &&
         !problem->observe(problem->context, reducer->arena, &reducer->best, &reducer->observed,
@@ -138,6 +139,8 @@ static void study_best(Reducer *reducer) {
 static void compact(Reducer *reducer) {
     Arena *old = reducer->arena;
     Bytes bytes = case_serialize(old, &reducer->best);
+    if (!bytes.data)
+        return;
     reducer->arena = arena_create(MAX_CASE_BYTES);
     reducer->failed |= !case_parse(reducer->arena, bytes, &reducer->best, reducer->error);
     reducer->stopped |= reducer->failed;
@@ -154,8 +157,9 @@ static bool run_tier(Reducer *reducer, Reduction *const *passes) {
     for (; *passes && may_go_on(reducer); passes++) {
         size_t before = reducer->successes;
         (*passes)(reducer);
-        if (reducer->successes > before && (reducer->evaluation->status == NODE_BEYOND ||
-                                            arena_mark(reducer->arena).used > COMPACT_BYTES))
+        if (reducer->successes > before && may_go_on(reducer) &&
+            (reducer->evaluation->status == NODE_BEYOND ||
+             arena_mark(reducer->arena).used > COMPACT_BYTES))
             compact(reducer);
     }
     return reducer->successes > at_start;

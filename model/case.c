@@ -81,7 +81,8 @@ Bytes case_serialize(Arena *arena, const Case *test_case) {
             Bytes bytes = value_serialize(arena, &feed->value, NULL);
             LIST_PUSH(arena, model.metadata,
                       (Property){arena_format(arena, "%s%zu.%s", INPUT_KEY, set, feed->name),
-                                 arena_adopt(arena, g_base64_encode(bytes.data, bytes.size))});
+                                 arena_adopt(arena, g_base64_encode(bytes.data,
+                                                                    bytes.data ? bytes.size : 0))});
         }
     }
     return model_serialize(arena, &model);
@@ -136,7 +137,16 @@ size_t case_elements(const Model *model, Feeds feeds) {
     size_t count = 0;
     FOR_EACH (initializer, model->graph.initializers)
         count += initializer->tensor->count;
+    FOR_EACH (node, model->graph.nodes)
+        FOR_EACH (attribute, node->attributes)
+            count += attribute->kind == ATTRIBUTE_TENSOR && !attribute->reference
+                         ? attribute->tensor->count
+                         : 0;
     FOR_EACH (feed, feeds)
         count += feed->value.tensor ? feed->value.tensor->count : 0;
     return count;
+}
+
+bool case_is_large(const Model *model, Feeds feeds) {
+    return case_elements(model, feeds) > 1 << 19;
 }

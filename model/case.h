@@ -30,6 +30,8 @@ MUST_CHECK bool feeds_check(Arena *arena, const Graph *graph, Feeds feeds, Error
 
 // The elements of the weights and the inputs together.
 size_t case_elements(const Model *model, Feeds feeds);
+// Whether they are too many for allowed sets to be quick.
+bool case_is_large(const Model *model, Feeds feeds);
 
 // The model with the inputs in its metadata, so that one file is a whole case.
 Bytes case_serialize(Arena *arena, const Case *test_case);

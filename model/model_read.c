@@ -1,5 +1,5 @@
 // From the bytes of a ModelProto to a Model.
-#include "model/proto.h"
+#include "model/external_data.h"
 #include "model/schema.h"
 #include "model/structure.h"
 #include "support/files.h"
@@ -8,7 +8,7 @@
 
 typedef struct {
     Arena *arena;
-    const char *folder;
+    const DataPlace *place;
     int opset;
     Error *error;
 } Reader;
@@ -101,10 +101,9 @@ static bool read_attribute(Reader *reader, const Onnx__AttributeProto *proto,
             (Texts){texts_from_proto(arena, proto->strings, proto->n_strings), proto->n_strings};
         break;
     case ATTRIBUTE_TENSOR:
-        return tensor_from_proto(arena, proto->t, reader->folder, &attribute->tensor,
-                                 reader->error);
+        return tensor_from_proto(arena, proto->t, reader->place, &attribute->tensor, reader->error);
     case ATTRIBUTE_SPARSE_TENSOR:
-        return tensor_from_sparse_proto(arena, proto->sparse_tensor, reader->folder,
+        return tensor_from_sparse_proto(arena, proto->sparse_tensor, reader->place,
                                         &attribute->tensor, reader->error);
     case ATTRIBUTE_TYPE_PROTO:
         return read_type(reader, proto->tp, &attribute->type) &&
@@ -150,7 +149,7 @@ static bool read_nodes(Reader *reader, Onnx__NodeProto **protos, size_t count, G
 static bool read_initializers(Reader *reader, const Onnx__GraphProto *proto, Graph *graph) {
     for (size_t i = 0; i < proto->n_initializer; i++) {
         Initializer initializer = {or_empty(proto->initializer[i]->name)};
-        if (!tensor_from_proto(reader->arena, proto->initializer[i], reader->folder,
+        if (!tensor_from_proto(reader->arena, proto->initializer[i], reader->place,
                                &initializer.tensor, reader->error))
             return false;
         LIST_PUSH(reader->arena, graph->initializers, initializer);
@@ -158,8 +157,7 @@ static bool read_initializers(Reader *reader, const Onnx__GraphProto *proto, Gra
     for (size_t i = 0; i < proto->n_sparse_initializer; i++) {
         const Onnx__SparseTensorProto *sparse = proto->sparse_initializer[i];
         const Tensor *tensor = NULL;
-        if (!tensor_from_sparse_proto(reader->arena, sparse, reader->folder, &tensor,
-                                      reader->error))
+        if (!tensor_from_sparse_proto(reader->arena, sparse, reader->place, &tensor, reader->error))
             return false;
         LIST_PUSH(reader->arena, graph->initializers,
                   (Initializer){or_empty(sparse->values->name), tensor});
@@ -210,6 +208,8 @@ static bool holds_at(Bytes bytes, size_t offset, const char *mark) {
 
 // Names the files that are commonly mistaken for models.
 static bool refuse_lookalike(Bytes bytes, Error *error) {
+    if (bytes.size > MAX_MESSAGE_BYTES)
+        return FAIL(error, "the model with its data is over protobuf's limit of 2 GiB");
     if (!bytes.size)
         return FAIL(error, "the file is empty");
     if (holds_at(bytes, 0, "version https://git-lfs"))
@@ -222,14 +222,15 @@ static bool refuse_lookalike(Bytes bytes, Error *error) {
     return true;
 }
 
-bool model_parse(Arena *arena, Bytes bytes, const char *folder, Model *model, Error *error) {
+static bool parse_in(Arena *arena, Bytes bytes, const DataPlace *place, Model *model,
+                     Error *error) {
     if (!refuse_lookalike(bytes, error))
         return false;
     const Onnx__ModelProto *proto =
         proto_unpack(arena, &onnx__model_proto__descriptor, bytes, error);
     if (!proto)
         return false;
-    Reader reader = {arena, folder, .error = error};
+    Reader reader = {arena, place, .error = error};
     *model = (Model){proto->ir_version, proto->producer_name,
                      read_opsets(&reader, proto->opset_import, proto->n_opset_import)};
     if (!read_graph(&reader, proto->graph, &model->graph) ||
@@ -253,12 +254,16 @@ bool model_parse(Arena *arena, Bytes bytes, const char *folder, Model *model, Er
     return true;
 }
 
+bool model_parse(Arena *arena, Bytes bytes, const char *folder, Model *model, Error *error) {
+    return parse_in(arena, bytes, &(DataPlace){folder}, model, error);
+}
+
 bool model_read(Arena *arena, const char *path, Model *model, Error *error) {
     Arena *scratch = arena_create(UNLIMITED);
     Bytes bytes;
-    bool read = file_read(scratch, path, MAX_MESSAGE_BYTES, &bytes, error) &&
-                (model_parse(arena, bytes, path_folder(scratch, path), model, error) ||
-                 FAIL_IN(error, "%s", path));
+    DataPlace place = external_data_place(scratch, path);
+    bool read = file_map(scratch, path, MAX_MESSAGE_BYTES, &bytes, error) &&
+                (parse_in(arena, bytes, &place, model, error) || FAIL_IN(error, "%s", path));
     arena_destroy(scratch);
     return read;
 }

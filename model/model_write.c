@@ -1,5 +1,5 @@
 // From a Model to the bytes of a ModelProto.
-#include "model/proto.h"
+#include "model/external_data.h"
 
 // Fills the repeated field `field` of `proto` with what `write` makes of each item of a list.
 #define WRITE_ALL(arena, proto, field, list, write)                           \
@@ -175,7 +175,7 @@ static Onnx__FunctionProto *write_function(Arena *arena, const Function *functio
     return proto;
 }
 
-static Onnx__StringStringEntryProto *write_property(Arena *arena, const Property *property) {
+Onnx__StringStringEntryProto *property_to_proto(Arena *arena, const Property *property) {
     Onnx__StringStringEntryProto *proto =
         proto_create(arena, &onnx__string_string_entry_proto__descriptor);
     proto->key = (char *)property->key;
@@ -184,13 +184,24 @@ static Onnx__StringStringEntryProto *write_property(Arena *arena, const Property
 }
 
 Bytes model_serialize(Arena *arena, const Model *model) {
+    return model_serialize_beside(arena, model, NULL);
+}
+
+Bytes model_serialize_beside(Arena *arena, const Model *model, const char *folder) {
     Onnx__ModelProto *proto = proto_create(arena, &onnx__model_proto__descriptor);
     proto->has_ir_version = true;
     proto->ir_version = model->ir_version;
     proto->producer_name = (char *)model->producer;
     proto->graph = write_graph(arena, &model->graph);
+    size_t dense = 0;
+    FOR_EACH (each, model->graph.initializers) {
+        if (folder && tensor_file(each->tensor))
+            external_data_refer(arena, each->tensor->file, folder,
+                                proto->graph->initializer[dense]);
+        dense += each->tensor->storage != STORED_SPARSE;
+    }
     WRITE_ALL(arena, proto, opset_import, model->opsets, write_opset);
     WRITE_ALL(arena, proto, functions, model->functions, write_function);
-    WRITE_ALL(arena, proto, metadata_props, model->metadata, write_property);
+    WRITE_ALL(arena, proto, metadata_props, model->metadata, property_to_proto);
     return proto_pack(arena, proto);
 }

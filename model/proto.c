@@ -67,7 +67,10 @@ void *proto_unpack(Arena *arena, const ProtobufCMessageDescriptor *descriptor, B
 }
 
 Bytes proto_pack(Arena *arena, const void *message) {
-    uint8_t *data = arena_allocate(arena, protobuf_c_message_get_packed_size(message), 1);
+    size_t size = protobuf_c_message_get_packed_size(message);
+    if (size > MAX_MESSAGE_BYTES)
+        return (Bytes){NULL, size};
+    uint8_t *data = arena_allocate(arena, size, 1);
     return (Bytes){data, protobuf_c_message_pack(message, data)};
 }
 

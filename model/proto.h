@@ -15,10 +15,19 @@ void *proto_create(Arena *arena, const ProtobufCMessageDescriptor *descriptor);
 Bytes *texts_from_proto(Arena *arena, const ProtobufCBinaryData *texts, size_t count);
 ProtobufCBinaryData *texts_to_proto(Arena *arena, const Bytes *texts, size_t count);
 
-MUST_CHECK bool tensor_from_proto(Arena *arena, const Onnx__TensorProto *proto, const char *folder,
-                                  const Tensor **tensor, Error *error);
+// External data must lie inside `folder`, once links are followed. In a Hugging Face cache the
+// model and its data are links into one folder of blobs, and then it may lie there.
+typedef struct {
+    const char *folder, *blobs;
+} DataPlace;
+
+Onnx__StringStringEntryProto *property_to_proto(Arena *arena, const Property *property);
+
+MUST_CHECK bool tensor_from_proto(Arena *arena, const Onnx__TensorProto *proto,
+                                  const DataPlace *place, const Tensor **tensor, Error *error);
 MUST_CHECK bool tensor_from_sparse_proto(Arena *arena, const Onnx__SparseTensorProto *proto,
-                                         const char *folder, const Tensor **tensor, Error *error);
+                                         const DataPlace *place, const Tensor **tensor,
+                                         Error *error);
 Onnx__TensorProto *tensor_to_proto(Arena *arena, const Tensor *tensor, const char *name);
 Onnx__SparseTensorProto *tensor_to_sparse_proto(Arena *arena, const Tensor *tensor,
                                                 const char *name);

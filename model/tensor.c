@@ -37,6 +37,7 @@ Tensor *tensor_create(Arena *arena, ElementType type, const Shape *shape) {
 
 Tensor *tensor_clone(Arena *arena, const Tensor *tensor) {
     Tensor *clone = CLONE(arena, tensor);
+    clone->file = NULL;
     clone->data = arena_copy(arena, tensor->data, tensor->count * type_size(tensor->type));
     for (size_t i = 0; tensor->type == TYPE_STRING && i < tensor->count; i++) {
         Bytes *text = &tensor_texts(clone)[i];

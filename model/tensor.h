@@ -25,12 +25,20 @@ bool shape_equal(const Shape *a, const Shape *b);
 // How a file holds the elements. Runtimes read each form with code of its own.
 typedef enum { STORED_RAW, STORED_TYPED, STORED_SPARSE } Storage;
 
+// Where in a file some elements came from.
+typedef struct {
+    const char *path; // with no link in it
+    uint64_t offset;
+    Bytes mapped;
+} TensorFile;
+
 typedef struct {
     ElementType type;
     Storage storage;
     Shape shape;
     size_t count;
     void *data; // row-major; Bytes for strings; the bits of a type under 8 bits low in a byte each
+    const TensorFile *file; // means nothing unless `data` is still `mapped`
 } Tensor;
 
 // Zeroed. NULL if the shape is invalid or beyond the arena's budget.

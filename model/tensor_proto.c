@@ -45,11 +45,12 @@ static TypedField typed_field(Onnx__TensorProto *proto, ElementType type) {
     }
 }
 
-static bool packed_data(Arena *arena, const Onnx__TensorProto *proto, const char *folder,
-                        Tensor *tensor, void **packed, Error *error) {
+static bool packed_data(Arena *arena, const Onnx__TensorProto *proto, const DataPlace *place,
+                        Tensor *tensor, Error *error) {
+    void **packed = &tensor->data;
     size_t size = packed_size(tensor->type, tensor->count);
     if (proto->data_location == ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL)
-        return external_data_read(arena, proto, folder, size, packed, error);
+        return external_data_read(arena, proto, place, size, tensor, error);
     if (proto->has_raw_data) {
         *packed = size ? proto->raw_data.data : arena_allocate(arena, 0, 1);
         return proto->raw_data.len == size ||
@@ -68,7 +69,7 @@ static bool packed_data(Arena *arena, const Onnx__TensorProto *proto, const char
     return true;
 }
 
-static bool read_elements(Arena *arena, const Onnx__TensorProto *proto, const char *folder,
+static bool read_elements(Arena *arena, const Onnx__TensorProto *proto, const DataPlace *place,
                           Tensor *tensor, Error *error) {
     if (tensor->type == TYPE_STRING) {
         tensor->data = texts_from_proto(arena, proto->string_data, proto->n_string_data);
@@ -76,24 +77,26 @@ static bool read_elements(Arena *arena, const Onnx__TensorProto *proto, const ch
                FAIL(error, "it holds %zu strings, but its shape needs %zu", proto->n_string_data,
                     tensor->count);
     }
-    if (!packed_data(arena, proto, folder, tensor, &tensor->data, error))
+    if (!packed_data(arena, proto, place, tensor, error))
         return false;
     if (type_facts(tensor->type)->bits < 8) {
         const void *packed = tensor->data;
         tensor->data = arena_allocate(arena, tensor->count, 1);
         tensor_unpack(tensor, packed);
+        if (tensor->file)
+            ((TensorFile *)tensor->file)->mapped.data = tensor->data;
     }
     return true;
 }
 
-bool tensor_from_proto(Arena *arena, const Onnx__TensorProto *proto, const char *folder,
+bool tensor_from_proto(Arena *arena, const Onnx__TensorProto *proto, const DataPlace *place,
                        const Tensor **tensor, Error *error) {
     if (!proto)
         return FAIL(error, "a tensor is missing");
     Tensor *read = NEW(arena, Tensor);
     *tensor = read;
     if (describe(proto->data_type, proto->dims, proto->n_dims, read, error) &&
-        read_elements(arena, proto, folder, read, error))
+        read_elements(arena, proto, place, read, error))
         return true;
     return proto->name && *proto->name ? FAIL_IN(error, "tensor '%s'", proto->name) : false;
 }
@@ -115,13 +118,13 @@ static bool sparse_position(const Tensor *dense, const Tensor *indices, size_t v
 }
 
 bool tensor_from_sparse_proto(Arena *arena, const Onnx__SparseTensorProto *proto,
-                              const char *folder, const Tensor **tensor, Error *error) {
+                              const DataPlace *place, const Tensor **tensor, Error *error) {
     const Tensor *values = NULL, *indices = NULL;
     Tensor described;
     if (!proto)
         return FAIL(error, "a sparse tensor is missing");
-    if (!tensor_from_proto(arena, proto->values, folder, &values, error) ||
-        (values->count && !tensor_from_proto(arena, proto->indices, folder, &indices, error)) ||
+    if (!tensor_from_proto(arena, proto->values, place, &values, error) ||
+        (values->count && !tensor_from_proto(arena, proto->indices, place, &indices, error)) ||
         !describe((int32_t)values->type, proto->dims, proto->n_dims, &described, error))
         return false;
     Tensor *dense = tensor_create(arena, values->type, &described.shape);
@@ -275,6 +278,27 @@ static Onnx__OptionalProto *optional_to_proto(Arena *arena, const Value *value, 
         }
     }
     return proto;
+}
+
+Bytes tensor_serialize_head(Arena *arena, const Tensor *tensor, Bytes *elements) {
+    Tensor raw = *tensor;
+    raw.storage = STORED_RAW;
+    Onnx__TensorProto *proto = tensor_to_proto(arena, &raw, NULL);
+    *elements = (Bytes){proto->raw_data.data, proto->raw_data.len};
+    proto->has_raw_data = false;
+    Buffer head = {.arena = arena};
+    Bytes rest = proto_pack(arena, proto);
+    buffer_append(&head, rest.data, rest.size);
+    uint32_t field =
+        protobuf_c_message_descriptor_get_field_by_name(&onnx__tensor_proto__descriptor, "raw_data")
+            ->id;
+    buffer_append(&head, &(uint8_t){(uint8_t)(field << 3 | PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED)},
+                  1);
+    size_t size = elements->size;
+    for (; size >= 0x80; size >>= 7)
+        buffer_append(&head, &(uint8_t){(uint8_t)(size | 0x80)}, 1);
+    buffer_append(&head, &(uint8_t){(uint8_t)size}, 1);
+    return buffer_bytes(&head);
 }
 
 Bytes value_serialize(Arena *arena, const Value *value, const char *name) {

@@ -1,7 +1,7 @@
 #include "oracle/folded_scale.h"
 #include "oracle/indexing.h"
 
-static const Rule FOLDED_SCALE = {
+const Rule RULE_FOLDED_SCALE = {
     "folded-scale", BASIS_SILENT,
     "a scale may be folded into an operand of the product before it, which may then overflow"};
 
@@ -115,7 +115,7 @@ const Allowed *allow_folded_scale(Call *call, const Allowed *output) {
             for (size_t k = 0; k < output->count; k++)
                 marked->cells[k] = allowed_get(output, k);
         }
-        marked->cells[i] = cell_open(&FOLDED_SCALE, marked->cells[i].nominal);
+        marked->cells[i] = cell_open(&RULE_FOLDED_SCALE, marked->cells[i].nominal);
     }
     return marked;
 }

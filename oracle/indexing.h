@@ -40,7 +40,7 @@ typedef struct {
 } Groups;
 
 Groups call_groups(Call *call, const Shape *shape, AxisSet axes);
-static inline size_t group_member(const Groups *groups, size_t group, size_t member) {
+static inline size_t group_element(const Groups *groups, size_t group, size_t member) {
     return groups->starts[group] + groups->steps[member];
 }
 

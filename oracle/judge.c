@@ -107,6 +107,18 @@ Mismatch compare_values(const Value *expected, const Value *actual, Allowance to
     return mismatch;
 }
 
+Symptom values_differ_in_form(const Value *a, const Value *b) {
+    if (a->kind != b->kind || (a->tensor && a->tensor->type != b->tensor->type))
+        return SYMPTOM_WRONG_TYPE;
+    if (a->items.count != b->items.count ||
+        (a->tensor && !shape_equal(&a->tensor->shape, &b->tensor->shape)))
+        return SYMPTOM_WRONG_SHAPE;
+    Symptom symptom = SYMPTOM_NONE;
+    for (size_t i = 0; i < a->items.count && !symptom; i++)
+        symptom = values_differ_in_form(&a->items.items[i], &b->items.items[i]);
+    return symptom;
+}
+
 const Rule *mismatch_rule(const Mismatch *mismatch) {
     const Allowed *allowed = mismatch->allowed;
     if (allowed->doubt)

@@ -27,6 +27,9 @@ typedef enum { ALL_ELEMENTS, DEFINED_ELEMENTS, OPEN_ELEMENTS } Selection;
 Mismatch compare_values(const Value *expected, const Value *actual, Allowance tolerance,
                         const Allowed *allowed, Selection selection);
 
+// SYMPTOM_NONE if they have the same type and shape.
+Symptom values_differ_in_form(const Value *a, const Value *b);
+
 // The rule that makes a mismatch against the allowed sets a fault.
 const Rule *mismatch_rule(const Mismatch *mismatch);
 

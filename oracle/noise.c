@@ -12,26 +12,30 @@ const Rule RULE_NOISE = {
 #define LOUD_WEIGHT 0.25
 
 // Twins of a small case are cheap, and its few elements need many. A large one has the reverse.
-enum { TWINS_WITH_SETS = 48, SMALL_TWINS = 24, LARGE_TWINS = 6, LARGE_OUTPUT = 4096 };
+enum { TWINS_WITH_SETS = 64, SMALL_TWINS = 24, LARGE_TWINS = 6, LARGE_OUTPUT = 4096 };
 
 typedef LIST(const Tensor *) Tensors;
 
 typedef struct {
     Value nominal;
     LIST(Spread *) spreads; // one for each tensor in it
+    bool opened;            // some twin has open elements in it
     bool reshaped;          // some twin gave it another shape, or gave none
 } Output;
 
 struct Noise {
     Arena *arena;
     const Evaluation *evaluation;
+    const Model *model;
     Feeds feeds;
     Output *outputs; // NULL until the first twin
-    int twins, usable;
+    int twins;
+    bool cut_short;    // some twin ran out of time or memory
+    bool may_overflow; // some twin came near the largest value of a type
 };
 
-Noise *noise_create(Arena *arena, const Evaluation *evaluation, Feeds feeds) {
-    Noise noise = {arena, evaluation, feeds};
+Noise *noise_create(Arena *arena, const Evaluation *evaluation, const Model *model, Feeds feeds) {
+    Noise noise = {.arena = arena, .evaluation = evaluation, .model = model, .feeds = feeds};
     return CLONE(arena, &noise);
 }
 
@@ -49,18 +53,6 @@ static void list_sets(const Allowed *value, const Allowed ***next) {
         list_sets(*item, next);
 }
 
-static Symptom form_difference(const Value *a, const Value *b) {
-    if (a->kind != b->kind || (a->tensor && a->tensor->type != b->tensor->type))
-        return SYMPTOM_WRONG_TYPE;
-    if (a->items.count != b->items.count ||
-        (a->tensor && !shape_equal(&a->tensor->shape, &b->tensor->shape)))
-        return SYMPTOM_WRONG_SHAPE;
-    Symptom symptom = SYMPTOM_NONE;
-    for (size_t i = 0; i < a->items.count && !symptom; i++)
-        symptom = form_difference(&a->items.items[i], &b->items.items[i]);
-    return symptom;
-}
-
 static void begin(Noise *noise) {
     Arena *arena = noise->arena;
     noise->outputs = NEW_ARRAY(arena, Output, noise->evaluation->outputs.count);
@@ -74,30 +66,45 @@ static void begin(Noise *noise) {
     }
 }
 
+// A lawful twin shows where a runtime that is not careful may come to NaN or infinity.
+typedef enum { QUIET, LOUD, ONE_SIDED, LAWFUL } Kind;
+
+static void take_output(Output *output, const Allowed *result, Kind kind, Arena *scratch) {
+    Value value = allowed_nominal(scratch, result);
+    output->opened |= result->opened || result->doubt;
+    if (values_differ_in_form(&output->nominal, &value)) {
+        output->reshaped = true;
+        return;
+    }
+    Tensors tensors = {0};
+    list_tensors(scratch, &value, &tensors);
+    for (size_t k = 0; k < tensors.count; k++) {
+        if (kind == LAWFUL)
+            spread_add_specials(output->spreads.items[k], tensors.items[k]);
+        else
+            spread_add(output->spreads.items[k], tensors.items[k], kind == QUIET ? 1 : LOUD_WEIGHT);
+    }
+}
+
 static void add_twin(Noise *noise) {
     const Evaluation *base = noise->evaluation;
-    int index = noise->twins++;
-    bool loud = index % 3;
-    Manner manner = {.loudness = loud ? LOUDNESS : 1,
+    int index = noise->twins++, kinds = base->plain ? LAWFUL : LAWFUL + 1;
+    Kind kind = (Kind)(index % kinds);
+    Manner manner = {.loudness = kind == LOUD || kind == ONE_SIDED ? LOUDNESS : 1,
                      .seed = (uint64_t)index,
-                     .one_sided = index % 3 == 2,
+                     .side = kind != ONE_SIDED   ? 0
+                             : index / kinds % 2 ? -1
+                                                 : 1,
                      .saturates = index % 2,
+                     .careless = kind == LAWFUL,
                      .least_bulk = base->plain ? base->plain->manner.least_bulk : SIZE_MAX};
     Arena *arena = arena_create(UNLIMITED);
     const Evaluation *twin =
-        evaluate_plainly(arena, base->profile, base->model, noise->feeds, manner);
-    noise->usable += !twin->exhausted;
-    for (size_t i = 0; i < twin->outputs.count && !twin->exhausted; i++) {
-        Output *output = &noise->outputs[i];
-        Value value = allowed_nominal(arena, twin->outputs.items[i]);
-        Tensors tensors = {0};
-        if (form_difference(&output->nominal, &value))
-            output->reshaped = true;
-        else
-            list_tensors(arena, &value, &tensors);
-        for (size_t k = 0; k < tensors.count; k++)
-            spread_add(output->spreads.items[k], tensors.items[k], loud ? LOUD_WEIGHT : 1);
-    }
+        evaluate_plainly(arena, base->profile, noise->model, noise->feeds, manner);
+    noise->cut_short |= twin->exhausted;
+    noise->may_overflow |= twin->plain->near_overflow && !base->plain;
+    for (size_t i = 0; i < twin->outputs.count && !twin->exhausted; i++)
+        take_output(&noise->outputs[i], twin->outputs.items[i], kind, arena);
     arena_destroy(arena);
 }
 
@@ -132,7 +139,9 @@ static NoiseVerdict weigh_values(Arena *scratch, const Question *question) {
             spread.unsteady = arena_copy(scratch, spread.unsteady, spread.base->count);
             spread_join(&spread, other->spreads.items[k]);
         }
-        Distance distance = spread_distance(&spread, expected.items[k], actual.items[k], sets[k]);
+        Distance distance =
+            spread_distance(&spread, expected.items[k], actual.items[k],
+                            (Sets){sets[k], output->opened, question->noise->may_overflow});
         verdict.blurred |= distance.blurred;
         verdict.excess = GREATER(verdict.excess, distance.in_noise);
         if (distance.excess <= 1)
@@ -151,9 +160,9 @@ static NoiseVerdict weigh_values(Arena *scratch, const Question *question) {
 
 static NoiseVerdict weigh(const Question *question) {
     const Output *output = &question->noise->outputs[question->output];
-    Symptom symptom = form_difference(question->expected, question->actual);
+    Symptom symptom = values_differ_in_form(question->expected, question->actual);
     bool measured =
-        question->noise->usable && !form_difference(question->expected, &output->nominal);
+        !question->noise->cut_short && !values_differ_in_form(question->expected, &output->nominal);
     if (symptom == SYMPTOM_WRONG_TYPE || (symptom && measured && !output->reshaped))
         return (NoiseVerdict){
             {.symptom = symptom, .actual = question->actual, .expected = question->expected}};
@@ -174,7 +183,7 @@ static int twins_needed(const Noise *noise, const Mismatch *mismatch) {
         return 0;
     if (!noise->evaluation->plain)
         return TWINS_WITH_SETS;
-    size_t given = case_elements(noise->evaluation->model, noise->feeds);
+    size_t given = case_elements(noise->model, noise->feeds);
     if (GREATER(count, given) < LARGE_OUTPUT)
         return SMALL_TWINS;
     return count >= LARGE_OUTPUT / 8 && mismatch->wrong_count > count / 2 ? LARGE_TWINS / 2
@@ -189,9 +198,7 @@ static NoiseVerdict answer(const Question *question) {
         add_twin(noise);
         if (question->other && question->other->twins < noise->twins)
             add_twin(question->other);
-        verdict = noise->usable < noise->twins ? (NoiseVerdict){.blurred = true} : weigh(question);
-        if (noise->usable < noise->twins)
-            noise->usable = 0;
+        verdict = weigh(question);
     }
     return verdict;
 }
@@ -199,8 +206,8 @@ static NoiseVerdict answer(const Question *question) {
 NoiseVerdict noise_judge(Noise *noise, size_t output, const Value *actual) {
     const Allowed *allowed = noise->evaluation->outputs.items[output];
     bool plain = noise->evaluation->plain;
-    if (allowed->kind == VALUE_OTHER || allowed->doubt || allowed->opened)
-        return (NoiseVerdict){.blurred = true};
+    if (allowed->kind == VALUE_OTHER || (plain && allowed->doubt) || allowed->opened)
+        return (NoiseVerdict){.blurred = allowed->opened && !allowed->opened->random};
     if (!plain && !sets_leave_doubt(allowed, actual))
         return (NoiseVerdict){0};
     if (plain && allowed->concrete && actual->tensor &&
@@ -232,8 +239,26 @@ double noise_size(Noise *noise, size_t output) {
     if (allowed->kind == VALUE_OTHER || allowed->opened)
         return NAN;
     measure(noise);
-    double most = noise->usable ? 0 : NAN;
+    double most = noise->cut_short ? NAN : 0;
     FOR_EACH (spread, noise->outputs[output].spreads)
         most = GREATER(most, spread_size(*spread));
     return most;
+}
+
+bool noise_is_below(Noise *noise, size_t output, double share) {
+    double size = noise_size(noise, output);
+    if (isnan(size))
+        return false;
+    FOR_EACH (spread, noise->outputs[output].spreads)
+        if (!type_is_float((*spread)->base->type) ||
+            spread_size(*spread) > share * spread_typical(*spread))
+            return false;
+    return true;
+}
+
+double noise_reach(Noise *noise, size_t output, size_t element) {
+    measure(noise);
+    while (noise->twins < (noise->evaluation->plain ? 1 : TWINS_WITH_SETS))
+        add_twin(noise);
+    return spread_reach(noise->outputs[output].spreads.items[0], element);
 }

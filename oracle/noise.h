@@ -10,7 +10,7 @@ extern const Rule RULE_NOISE;
 typedef struct Noise Noise;
 
 // `evaluation` is the undisturbed run, by sets or plain. Twins are run only as they are needed.
-Noise *noise_create(Arena *arena, const Evaluation *evaluation, Feeds feeds);
+Noise *noise_create(Arena *arena, const Evaluation *evaluation, const Model *model, Feeds feeds);
 
 typedef struct {
     Mismatch mismatch; // against the nominal values; it has no symptom if the noise explains all
@@ -28,3 +28,9 @@ NoiseVerdict noise_compare(Noise *noise, size_t output, Noise *other, size_t oth
 
 // The root mean square of an output's noise, or NaN if it cannot be measured.
 double noise_size(Noise *noise, size_t output);
+
+// Whether the output is of floats, and that noise is below a share of their size.
+bool noise_is_below(Noise *noise, size_t output, double share);
+
+// How far the twins move elements of the size of one in an output that is a tensor.
+double noise_reach(Noise *noise, size_t output, size_t element);

@@ -5,13 +5,16 @@
 #include "oracle/holdings.h"
 #include "support/clock.h"
 
+#include <glib.h>
 #include <xxhash.h>
 
 // Each block takes its draws from a random place in one table, which is far quicker than drawing.
 enum { DRAWS = 4096 };
 
+#define PLAIN_WORK (SIZE_MAX / 2)
+
 // Allowed sets take a fraction of a second up to these.
-enum { QUICK_ELEMENTS = 1 << 19, QUICK_BYTES = 64 << 20, QUICK_WORK = 40000000 };
+enum { QUICK_BYTES = 64 << 20, QUICK_WORK = 40000000 };
 
 static uint64_t next_bits(Plain *plain) {
     plain->state++;
@@ -22,7 +25,7 @@ static const double *table_of_draws(Arena *arena, Plain *plain, size_t count) {
     double *draws = NEW_ARRAY(arena, double, count);
     for (size_t i = 0; i < count; i++) {
         double draw = (double)(int64_t)next_bits(plain) * 0x1p-63;
-        draws[i] = plain->manner.one_sided ? copysign(draw, plain->manner.seed & 2 ? 1 : -1) : draw;
+        draws[i] = plain->manner.side ? copysign(draw, plain->manner.side) : draw;
     }
     return draws;
 }
@@ -38,10 +41,16 @@ const double *plain_draws(Plain *plain) {
 
 bool plain_toss(Plain *plain) { return next_bits(plain) & 1; }
 
+bool node_draws(const Node *node) {
+    return !node->domain && (g_str_has_prefix(node->op, "Random") || node_is(node, "Bernoulli") ||
+                             node_is(node, "Multinomial"));
+}
+
 static Evaluation *begin(Arena *arena, const Profile *profile, const Model *model, Plain *plain) {
-    Evaluation *evaluation = evaluation_create(arena, profile->careful, model);
+    Evaluation *evaluation =
+        evaluation_create(arena, plain->manner.careless ? profile : profile->careful, model);
     evaluation->plain = plain;
-    evaluation->work_left = SIZE_MAX / 2;
+    evaluation->work_left = PLAIN_WORK;
     evaluation_limit(evaluation, profile->budget);
     if (plain->manner.loudness > 0)
         plain->draws = table_of_draws(arena, plain,
@@ -67,6 +76,8 @@ static void run_nodes(Evaluation *evaluation, const Graph *graph, Holdings *hold
                 continue;
             const Allowed *kept = holdings_keep(holdings, name_map_get(values, *name));
             name_map_set(values, *name, kept);
+            if (node_draws(node))
+                holdings_release(holdings, (Allowed *)kept, true);
             if (manner->visit && kept->concrete)
                 manner->visit(manner->context, *name, kept);
         }
@@ -97,10 +108,14 @@ Evaluation *evaluate_plainly(Arena *arena, const Profile *profile, const Model *
     return evaluation;
 }
 
+double plain_work(const Evaluation *evaluation) {
+    return (double)(PLAIN_WORK - evaluation->work_left);
+}
+
 Evaluation *evaluate_any(Arena *arena, const Profile *profile, const Model *model, Feeds feeds,
                          bool keeps_all) {
     ArenaMark mark = arena_mark(arena);
-    if (case_elements(model, feeds) <= QUICK_ELEMENTS) {
+    if (!case_is_large(model, feeds)) {
         Evaluation *evaluation = evaluation_create(arena, profile, model);
         evaluation->work_left = QUICK_WORK;
         evaluation->bytes_left = LESSER(profile->budget.bytes, QUICK_BYTES);

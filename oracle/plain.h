@@ -11,8 +11,9 @@ enum { USUAL_LEAST_BULK = 64 };
 typedef struct {
     double loudness; // the twin's errors in units of a careful runtime's; 0 for the exact run
     uint64_t seed;
-    bool one_sided;    // all errors have the same sign, as those of a shared step have
+    int side;          // if not 0, the sign of all errors, as those of a shared step have
     bool saturates;    // what overflows stays finite, as in a runtime that keeps it in a wider type
+    bool careless;     // the errors are all that the profile allows
     size_t least_bulk; // the elements that an operand needs for a bulk kernel to be used
     bool keeps_all;    // otherwise only outputs and small values keep their elements
     // If set, is shown each tensor that the main graph computes.
@@ -30,6 +31,7 @@ typedef struct {
 struct Plain {
     Manner manner;
     Screening *screening; // may be NULL
+    bool near_overflow;   // the product of two values that cells gave could overflow
     uint64_t state;
     const double *draws;
     struct Holdings *holdings;
@@ -39,6 +41,9 @@ struct Plain {
 Evaluation *evaluate_plainly(Arena *arena, const Profile *profile, const Model *model, Feeds feeds,
                              Manner manner);
 
+// The steps that a plain run took, such as multiplications.
+double plain_work(const Evaluation *evaluation);
+
 // By allowed sets if that is quick, and else plainly.
 Evaluation *evaluate_any(Arena *arena, const Profile *profile, const Model *model, Feeds feeds,
                          bool keeps_all);
@@ -46,6 +51,10 @@ Evaluation *evaluate_any(Arena *arena, const Profile *profile, const Model *mode
 // Computes a node from the backend's own inputs to it. False if the oracle cannot.
 bool screen_node(Arena *scratch, const Profile *profile, const Model *model, const Node *node,
                  Screening *screening);
+
+// Whether all that the node gives is drawn at random. A plain run draws the same values each time,
+// and keeps them.
+bool node_draws(const Node *node);
 
 // For kernels: a block of random numbers from -1 to 1, and a coin.
 const double *plain_draws(Plain *plain);

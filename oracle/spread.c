@@ -1,12 +1,9 @@
 #include "oracle/spread.h"
 
 #include "oracle/bulk/numbers.h"
+#include "oracle/folded_scale.h"
 
 #include <string.h>
-
-// A result is wrong beyond so many times the noise. docs/verdicts.md has the measurements.
-#define ELEMENT_THRESHOLD 10.0
-#define MEAN_THRESHOLD 5.0
 
 // A result that is off by this share of its size has not been checked, whatever explains it.
 #define BLURRED_SHARE 0.25
@@ -20,7 +17,9 @@ static int class_of(double value) {
     return value == 0 || !isfinite(value) ? 0 : 1 + (int)(bits >> 54 & 0x1ff);
 }
 
-static double least_in(int size_class) { return size_class ? ldexp(1, 4 * size_class - 1027) : 0; }
+double spread_typical(const Spread *spread) {
+    return spread->typical ? ldexp(1, 4 * spread->typical - 1025) : 0;
+}
 
 // A text stands as 0, or as 1 if it is not the text of `base`.
 static size_t load(const Tensor *tensor, const Tensor *base, size_t start, double *numbers) {
@@ -79,6 +78,11 @@ void spread_add(Spread *spread, const Tensor *twin, double weight) {
     add_roots(spread->energy, squares, units);
 }
 
+void spread_add_specials(Spread *spread, const Tensor *twin) {
+    for (size_t i = 0; type_is_float(twin->type) && i < twin->count; i++)
+        spread->unsteady[i] |= !isfinite(tensor_get(twin, i));
+}
+
 void spread_join(Spread *spread, const Spread *other) {
     for (int size = 0; size < SIZE_CLASSES; size++) {
         spread->most[size] = hypot(spread->most[size], other->most[size]);
@@ -105,27 +109,37 @@ static void pool_noise(const Spread *spread, double *noise) {
     }
 }
 
-// Where the sets allow NaN or infinity for a finite value, a rule or an overflow is the reason.
-static bool is_settled(const Allowed *sets, size_t index, const Tensor *actual) {
-    if (!sets || !sets->cells)
+double spread_reach(const Spread *spread, size_t element) {
+    double noise[SIZE_CLASSES];
+    pool_noise(spread, noise);
+    return noise[class_of((double)tensor_get(spread->base, element))];
+}
+
+static bool is_settled(Sets sets, size_t index, const Tensor *actual) {
+    if (!sets.allowed || !sets.allowed->cells)
         return false;
-    Cell cell = sets->cells[index];
-    if (cell.open || cell.is_text || cell.low == cell.high)
+    Cell cell = sets.allowed->cells[index];
+    const Rule *open = cell.open ? cell.rule : sets.allowed->doubt;
+    // Twins go node by node, so they cannot show what is open for a pair of nodes.
+    if (cell.is_text || (open ? sets.truly_open || open->random || open == &RULE_FOLDED_SCALE
+                              : cell.low == cell.high && !cell.nan))
         return true;
     Number value = tensor_get(actual, index);
-    return value == cell.nominal || !isfinite(value) || !isfinite(cell.nominal) ||
-           cell_is_tight(sets->type,
-                         cell_range(0, LESSER(value, cell.nominal), GREATER(value, cell.nominal)));
+    return value == cell.nominal || !isfinite(cell.nominal) ||
+           (isfinite(value) &&
+            cell_is_tight(actual->type, cell_range(0, LESSER(value, cell.nominal),
+                                                   GREATER(value, cell.nominal))));
 }
 
 bool sets_leave_doubt(const Allowed *sets, const Value *actual) {
-    if (sets->kind == VALUE_OTHER || sets->doubt)
+    if (sets->items.count != actual->items.count ||
+        (actual->tensor && !shape_equal(&sets->shape, &actual->tensor->shape)))
         return false;
     for (size_t i = 0; i < sets->items.count; i++)
         if (sets_leave_doubt(sets->items.items[i], &actual->items.items[i]))
             return true;
-    for (size_t i = 0; sets->cells && i < sets->count; i++)
-        if (!is_settled(sets, i, actual->tensor))
+    for (size_t i = 0; actual->tensor && sets->cells && i < sets->count; i++)
+        if (!is_settled((Sets){sets}, i, actual->tensor))
             return true;
     return false;
 }
@@ -136,10 +150,9 @@ typedef struct {
 } Tally;
 
 static Tally tally_errors(const Spread *spread, const double *noise, const Tensor *expected,
-                          const Tensor *actual, const Allowed *sets, double bar,
-                          Distance *distance) {
+                          const Tensor *actual, Sets sets, double bar, Distance *distance) {
     Tally tally = {0};
-    double wanted[BLOCK], got[BLOCK], typical = least_in(spread->typical);
+    double wanted[BLOCK], got[BLOCK], typical = spread_typical(spread);
     for (size_t start = 0; start < actual->count; start += BLOCK) {
         load(expected, expected, start, wanted);
         for (size_t i = 0, count = load(actual, expected, start, got); i < count; i++) {
@@ -148,10 +161,9 @@ static Tally tally_errors(const Spread *spread, const double *noise, const Tenso
             double error = fabs(got[i] - wanted[i]), limit = noise[class_of(wanted[i])];
             // One step of an integer was rounded from a float that was near.
             bool is_step = type_is_integer(actual->type) && error <= 1;
-            tally.far +=
-                !is_step && !(error <= BLURRED_SHARE * GREATER(fabs(wanted[i]), 4 * typical));
+            tally.far += !is_step && !(error <= BLURRED_SHARE * GREATER(fabs(wanted[i]), typical));
             // Subnormals may be flushed at any step.
-            if (spread->unsteady[start + i] ||
+            if (spread->unsteady[start + i] || (sets.may_overflow && !isfinite(error)) ||
                 error < (actual->type == TYPE_FLOAT64 ? DBL_MIN : 4 * FLT_MIN))
                 continue;
             double ratio = isfinite(error) ? error / limit : INFINITY;
@@ -166,7 +178,7 @@ static Tally tally_errors(const Spread *spread, const double *noise, const Tenso
 }
 
 Distance spread_distance(const Spread *spread, const Tensor *expected, const Tensor *actual,
-                         const Allowed *sets) {
+                         Sets sets) {
     double noise[SIZE_CLASSES], usual = 0;
     pool_noise(spread, noise);
     for (int size = 0; size < SIZE_CLASSES; size++)
@@ -177,9 +189,9 @@ Distance spread_distance(const Spread *spread, const Tensor *expected, const Ten
     distance.excess = GREATER(tally.worst / ELEMENT_THRESHOLD, mean / MEAN_THRESHOLD);
     distance.in_noise = GREATER(tally.worst, mean);
     distance.blurred = tally.far > actual->count / 10;
-    // No element stands out, so those that are further off than most of the noise are shown.
+    // No element stands out, so those that are further off than the mean are shown.
     if (distance.excess > 1 && !distance.wrong_count)
         tally_errors(spread, noise, expected, actual, sets,
-                     sqrt(tally.squares / (double)tally.differing) / 2, &distance);
+                     sqrt(tally.squares / (double)tally.differing) * 0.99, &distance);
     return distance;
 }

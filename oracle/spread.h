@@ -4,6 +4,10 @@
 
 #include "oracle/judge.h"
 
+// A result is wrong beyond so many times the noise. docs/verdicts.md has the measurements.
+#define ELEMENT_THRESHOLD 10.0
+#define MEAN_THRESHOLD 5.0
+
 // Each class spans a factor of 16.
 enum { SIZE_CLASSES = 513 };
 
@@ -19,9 +23,14 @@ Spread *spread_create(Arena *arena, const Tensor *base);
 
 // Takes in a twin of the same type and shape. Its differences count times `weight`.
 void spread_add(Spread *spread, const Tensor *twin, double weight);
+// Takes in only where the twin is finite.
+void spread_add_specials(Spread *spread, const Tensor *twin);
 // Takes in all the twins of a spread round a tensor like this one's.
 void spread_join(Spread *spread, const Spread *other);
-double spread_size(const Spread *spread);
+
+double spread_size(const Spread *spread);    // the root mean square of the differences
+double spread_typical(const Spread *spread); // about the median size of the elements
+double spread_reach(const Spread *spread, size_t element);
 
 typedef struct {
     double excess;   // in units of the noise: over 1 if that does not explain it
@@ -30,9 +39,15 @@ typedef struct {
     size_t wrong_count, wrong[SHOWN_ELEMENTS];
 } Distance;
 
-// `sets` may have cells. Elements that those settle are then left out.
+// Allowed sets that blur also come to allow NaN, or anything, where no runtime's values would.
+typedef struct {
+    const Allowed *allowed; // elements that these settle are left out; may be NULL
+    bool truly_open;        // some twin met an open element too
+    bool may_overflow;      // some twin came near the largest value of a type
+} Sets;
+
 Distance spread_distance(const Spread *spread, const Tensor *expected, const Tensor *actual,
-                         const Allowed *sets);
+                         Sets sets);
 
 // Whether the sets leave some element in doubt that is not near its nominal value either.
 bool sets_leave_doubt(const Allowed *sets, const Value *actual);

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { CHUNK_SIZE = 256 << 10, ALIGNMENT = 16, SPARE_CHUNKS = 16 };
 
@@ -18,7 +19,14 @@ typedef struct Chunk {
     alignas(ALIGNMENT) uint8_t data[];
 } Chunk;
 
+typedef struct Mapping {
+    struct Mapping *previous;
+    void *start;
+    size_t size, used; // `used` is the arena's, once the mapping was made
+} Mapping;
+
 struct Arena {
+    Mapping *mappings;
     Chunk *current, *spare;
     size_t spare_count, offset, used, budget;
 };
@@ -50,6 +58,9 @@ ArenaMark arena_mark(const Arena *arena) {
 }
 
 void arena_rewind(Arena *arena, ArenaMark mark) {
+    for (; arena->mappings && arena->mappings->used > mark.used;
+         arena->mappings = arena->mappings->previous)
+        munmap(arena->mappings->start, arena->mappings->size);
     while (arena->current && arena->current != mark.chunk) {
         Chunk *chunk = arena->current;
         arena->current = chunk->previous;
@@ -117,6 +128,18 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
     if (!memory)
         abort();
     return memory;
+}
+
+void *arena_map(Arena *arena, int file, uint64_t offset, size_t size) {
+    size_t lead = offset % (size_t)getpagesize();
+    char *start = mmap(NULL, lead + size, PROT_READ, MAP_PRIVATE, file, (off_t)(offset - lead));
+    if (start == MAP_FAILED)
+        return NULL;
+    Mapping *mapping = NEW(arena, Mapping);
+    *mapping = (Mapping){
+        .previous = arena->mappings, .start = start, .size = lead + size, .used = arena->used};
+    arena->mappings = mapping;
+    return start + lead;
 }
 
 void *arena_copy(Arena *arena, const void *source, size_t size) {

@@ -34,6 +34,9 @@ __attribute__((returns_nonnull)) void *arena_allocate(Arena *arena, size_t count
 // Zeroed memory whose size an input dictates. NULL beyond the budget.
 MUST_CHECK void *arena_try_allocate(Arena *arena, size_t count, size_t size);
 
+// Part of a file, to read only, which costs the budget nothing. NULL, with errno, if it fails.
+MUST_CHECK void *arena_map(Arena *arena, int file, uint64_t offset, size_t size);
+
 // The copy is followed by a zero byte, so a copy of text is a C string.
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *source, size_t size);
 __attribute__((returns_nonnull)) char *arena_string(Arena *arena, const char *text);

@@ -7,7 +7,7 @@
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 typedef struct {
-    char message[768];
+    char message[2048];
 } Error;
 
 PRINTF_LIKE(2) void error_set(Error *error, const char *format, ...);

@@ -17,11 +17,16 @@ static bool glib_failure(GError *cause, Error *error) {
     return false;
 }
 
-static bool read_stream(Arena *arena, FILE *file, size_t limit, Bytes *content, Error *error) {
+static bool read_stream(Arena *arena, FILE *file, size_t limit, bool maps, Bytes *content,
+                        Error *error) {
     struct stat status;
     if (fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode))
         return FAIL(error, "not a regular file");
     size_t size = (size_t)status.st_size;
+    if (maps && size && size <= limit) {
+        *content = (Bytes){arena_map(arena, fileno(file), 0, size), size};
+        return content->data || FAIL(error, "%s", g_strerror(errno));
+    }
     uint8_t *data = size <= limit ? arena_try_allocate(arena, size + 1, 1) : NULL;
     if (!data)
         return FAIL(error, "its %zu bytes are over the limit of %zu", size, limit);
@@ -29,13 +34,22 @@ static bool read_stream(Arena *arena, FILE *file, size_t limit, Bytes *content, 
     return !ferror(file) || FAIL(error, "%s", g_strerror(errno));
 }
 
-bool file_read(Arena *arena, const char *path, size_t limit, Bytes *content, Error *error) {
+static bool take_file(Arena *arena, const char *path, size_t limit, bool maps, Bytes *content,
+                      Error *error) {
     FILE *file = fopen(path, "rbe");
     if (!file)
         return system_failure(path, error);
-    bool read = read_stream(arena, file, limit, content, error);
+    bool read = read_stream(arena, file, limit, maps, content, error);
     fclose(file);
     return read || FAIL_IN(error, "%s", path);
+}
+
+bool file_read(Arena *arena, const char *path, size_t limit, Bytes *content, Error *error) {
+    return take_file(arena, path, limit, false, content, error);
+}
+
+bool file_map(Arena *arena, const char *path, size_t limit, Bytes *content, Error *error) {
+    return take_file(arena, path, limit, true, content, error);
 }
 
 bool folder_make(const char *path, Error *error) {
@@ -43,6 +57,9 @@ bool folder_make(const char *path, Error *error) {
 }
 
 bool file_write(const char *path, Bytes content, Error *error) {
+    if (content.size && !content.data)
+        return FAIL(error, "%s: its %zu bytes would be over the limit for a file", path,
+                    content.size);
     g_autofree char *folder = g_path_get_dirname(path);
     if (!folder_make(folder, error))
         return false;

@@ -10,6 +10,8 @@ typedef struct {
 } EmbeddedFile;
 
 MUST_CHECK bool file_read(Arena *arena, const char *path, size_t limit, Bytes *content, Error *);
+// The same without a copy, and with no zero byte after it.
+MUST_CHECK bool file_map(Arena *arena, const char *path, size_t limit, Bytes *content, Error *);
 
 // Replaces the file in one step, and makes its folder if needed.
 MUST_CHECK bool file_write(const char *path, Bytes content, Error *error);

@@ -3,7 +3,8 @@
 
 #include "support/list.h"
 
-// Runs a program from the PATH to its end. If it fails, the error holds the last line it printed.
+// Runs a program from the PATH to its end, or to an interrupt. If it fails,
+// the error holds the last line it printed.
 MUST_CHECK bool process_run(Arena *arena, const char *const *arguments, const char *folder,
                             const char **output, Error *error);
 
@@ -19,4 +20,10 @@ size_t process_resident_bytes(int pid);
 
 // After this, the first SIGINT or SIGTERM only sets a flag, and the second ends the program.
 void interrupt_catch(void);
+// Sets the same flag after so long.
+void interrupt_after(double seconds);
 bool interrupted(void);
+bool interrupted_by_signal(void);
+
+// What a command that is out of time may still take to finish the work in hand, in seconds.
+#define INTERRUPT_GRACE 0.7

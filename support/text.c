@@ -138,6 +138,10 @@ const char *text_printable(Arena *arena, const char *text) {
     return buffer_text(&printable);
 }
 
+const char *text_on_one_line(Arena *arena, const char *text) {
+    return text_printable(arena, g_strdelimit(arena_string(arena, text), "\n", ' '));
+}
+
 const char *text_for_shell(Arena *arena, const char *word) {
     static const char PLAIN[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=:,./@";
     return *word && !word[strspn(word, PLAIN)] ? word : arena_adopt(arena, g_shell_quote(word));

@@ -23,6 +23,8 @@ void error_set_unknown(Error *error, const char *what, const char *word, Names k
 
 // Valid UTF-8 on one line, with control characters escaped.
 const char *text_printable(Arena *arena, const char *text);
+// The same, with a space for each line break.
+const char *text_on_one_line(Arena *arena, const char *text);
 
 // The word as a shell must be given it.
 const char *text_for_shell(Arena *arena, const char *word);

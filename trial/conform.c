@@ -2,21 +2,21 @@
 #include "corpus/case_folder.h"
 #include "generator/inputs.h"
 
-static const Allowance RUNNER_TOLERANCE = {1e-3, 1e-7};
+const Allowance RUNNER_TOLERANCE = {1e-3, 1e-7};
 
-static void compare_with_stored(Trial *trial, Outcome *outcome, Values actual) {
+static void compare_with_stored(Trial *trial, Outcome *outcome, Values actual,
+                                Allowance tolerance) {
     Values stored = trial->test_case->sets.items[outcome->set].outputs;
     outcome->symptom = actual.count == stored.count ? SYMPTOM_NONE : SYMPTOM_WRONG_SHAPE;
     outcome->message = outcome->symptom ? "the number of outputs is wrong" : NULL;
     for (size_t i = 0; i < stored.count && !outcome->symptom; i++) {
         // The oracle is asked only about what differs.
-        if (!compare_values(&stored.items[i], &actual.items[i], RUNNER_TOLERANCE, NULL,
-                            ALL_ELEMENTS)
+        if (!compare_values(&stored.items[i], &actual.items[i], tolerance, NULL, ALL_ELEMENTS)
                  .symptom)
             continue;
         const Evaluation *evaluation =
             trial_evaluation(trial, outcome->setting.target->profile, outcome->set);
-        outcome->mismatch = compare_values(&stored.items[i], &actual.items[i], RUNNER_TOLERANCE,
+        outcome->mismatch = compare_values(&stored.items[i], &actual.items[i], tolerance,
                                            evaluation->outputs.items[i], DEFINED_ELEMENTS);
         outcome->symptom = outcome->mismatch.symptom;
         outcome->output = i;
@@ -24,11 +24,12 @@ static void compare_with_stored(Trial *trial, Outcome *outcome, Values actual) {
     outcome->verdict = outcome->symptom ? VERDICT_BUG : VERDICT_PASS;
 }
 
-static bool run_against_stored(Trial *trial, Setting setting, Outcome *outcome, Error *error) {
+static bool run_against_stored(Trial *trial, Setting setting, Allowance tolerance, Outcome *outcome,
+                               Error *error) {
     static const Symptom SYMPTOMS[] = {[STATUS_ERROR] = SYMPTOM_LOAD_ERROR,
                                        [STATUS_CRASH] = SYMPTOM_CRASH,
                                        [STATUS_HANG] = SYMPTOM_HANG};
-    Request request = {trial->model, setting.level};
+    Request request = trial_request(trial, setting);
     FOR_EACH (set, trial->test_case->sets)
         LIST_PUSH(trial->arena, request.runs, set->inputs);
     *outcome = (Outcome){setting, VERDICT_PASS};
@@ -43,20 +44,21 @@ static bool run_against_stored(Trial *trial, Setting setting, Outcome *outcome, 
         outcome->symptom =
             !reply->status && run.status == STATUS_ERROR ? SYMPTOM_RUN_ERROR : SYMPTOMS[run.status];
         if (run.status == STATUS_OK)
-            compare_with_stored(trial, outcome, run.outputs);
+            compare_with_stored(trial, outcome, run.outputs, tolerance);
     }
     return true;
 }
 
 bool conform_case(Arena *arena, const Case *test_case, const Target *target, bool by_allowed_sets,
-                  Outcome *worst, Error *error) {
+                  Allowance tolerance, Outcome *worst, Error *error) {
     FOR_EACH (set, test_case->sets)
         by_allowed_sets |= !set->outputs.count;
     Trial trial = trial_begin(arena, test_case);
     for (size_t i = 0; i < target->level_count; i++) {
         Setting setting = {target, target->levels[i]};
         Outcome outcome;
-        if (!(by_allowed_sets ? trial_run : run_against_stored)(&trial, setting, &outcome, error))
+        if (by_allowed_sets ? !trial_run(&trial, setting, &outcome, error)
+                            : !run_against_stored(&trial, setting, tolerance, &outcome, error))
             return false;
         if (i && outcome.verdict == VERDICT_UNSUPPORTED && worst->verdict == VERDICT_PASS)
             outcome.verdict = VERDICT_BUG;
@@ -72,7 +74,7 @@ bool case_read_with_inputs(Arena *arena, const char *path, Case *test_case, Erro
     if (test_case->sets.count)
         return true;
     LIST_PUSH(arena, test_case->sets, (DataSet){0});
-    return generate_inputs(arena, &test_case->model.graph, (ShapeChoices){0}, 0,
-                           &test_case->sets.items->inputs, error) ||
+    return generate_inputs(arena, &(InputOrder){&test_case->model}, &test_case->sets.items->inputs,
+                           error) ||
            FAIL_IN(error, "%s", path);
 }

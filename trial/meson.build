@@ -1,5 +1,10 @@
 trial_sources = files(
+  'comparison.c',
   'conform.c',
+  'difference.c',
+  'excerpt.c',
+  'first_difference.c',
+  'fixed_draws.c',
   'observation.c',
   'pins.c',
   'rewrites.c',

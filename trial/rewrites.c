@@ -3,8 +3,9 @@
 #include "model/describe.h"
 #include "model/onnx_file.h"
 
-bool optimized_model(const Trial *trial, Setting setting, Bytes *model, Error *error) {
-    Request request = {trial->model, setting.level, setting.disabled, .wants_optimized = true};
+bool optimized_model(Trial *trial, Setting setting, Bytes *model, Error *error) {
+    Request request = trial_request(trial, setting);
+    request.wants_optimized = true;
     Reply reply = {0};
     bool ran = target_run(setting.target, trial->arena, &request, &reply, error);
     *model = reply.optimized;

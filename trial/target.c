@@ -1,6 +1,7 @@
 #include "trial/target.h"
 
 #include "backends/wheels.h"
+#include "model/onnx_file.h"
 #include "support/text.h"
 #include "trial/rewritten.h"
 
@@ -14,14 +15,19 @@ static Names default_specs(Arena *arena) {
 }
 
 // Targets with the same profile share it, and so share the oracle's work.
-static bool choose_profile(Arena *arena, Targets targets, const char *name, const Profile **profile,
-                           Error *error) {
+static bool choose_profile(Arena *arena, Targets targets, const char *name, Limits limits,
+                           const Profile **profile, Error *error) {
     FOR_EACH (target, targets) {
         *profile = target->profile;
         if (*profile && string_equal((*profile)->name, name))
             return true;
     }
-    return profile_load(arena, name, profile, error);
+    if (!profile_load(arena, name, profile, error))
+        return false;
+    Profile *limited = CLONE(arena, *profile);
+    limited->budget = (Budget){limits.timeout, limits.memory};
+    *profile = limited;
+    return true;
 }
 
 static bool open_target(Arena *arena, const TargetChoice *choice, Targets targets, Target *target,
@@ -31,7 +37,8 @@ static bool open_target(Arena *arena, const TargetChoice *choice, Targets target
     const Profile *chosen = NULL;
     target->level_count = 1;
     if ((level && !level_parse(arena, level, &target->levels[0], error)) ||
-        !choose_profile(arena, targets, profile ? profile : choice->profile, &chosen, error) ||
+        !choose_profile(arena, targets, profile ? profile : choice->profile, choice->limits,
+                        &chosen, error) ||
         !backend_create(&target->spec, choice->limits, &target->backend, error))
         return false;
     target->profile = chosen;
@@ -60,6 +67,11 @@ void targets_close(Targets *targets) {
     FOR_EACH (target, *targets)
         backend_destroy(target->backend);
     targets->count = 0;
+}
+
+Request target_request(const Target *target, Arena *arena, const Model *model) {
+    const char *folder = target->capabilities->reads_files ? model_data_folder(arena, model) : NULL;
+    return (Request){.model = model_serialize_beside(arena, model, folder), .folder = folder};
 }
 
 bool target_run(const Target *target, Arena *arena, const Request *request, Reply *reply,

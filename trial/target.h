@@ -25,6 +25,9 @@ MUST_CHECK bool targets_open(Arena *arena, const TargetChoice *choice, Targets *
                              Error *error);
 void targets_close(Targets *targets);
 
+// A request for the model, unoptimized and with no runs yet.
+Request target_request(const Target *target, Arena *arena, const Model *model);
+
 // As backend_run. The results of a tool that rewrites models are those of the model that it wrote.
 MUST_CHECK bool target_run(const Target *target, Arena *arena, const Request *request, Reply *reply,
                            Error *error);

@@ -2,15 +2,17 @@
 #include "model/onnx_file.h"
 #include "support/checked.h"
 #include "support/clock.h"
+#include "support/process.h"
 
 #include <math.h>
 
 enum { LEAST_ROUNDS = 3, MOST_RUNS = 1000 };
 
-static bool time_request(Arena *arena, const Target *target, Bytes model, Feeds feeds, size_t runs,
-                         double *least, const char **problem, Error *error) {
+static bool time_request(Arena *arena, const Target *target, Request request, Feeds feeds,
+                         size_t runs, double *least, const char **problem, Error *error) {
     ArenaMark mark = arena_mark(arena);
-    Request request = {model, target->levels[target->level_count - 1], .timed = true};
+    request.level = target->levels[target->level_count - 1];
+    request.timed = true;
     for (size_t i = 0; i < runs; i++)
         LIST_PUSH(arena, request.runs, feeds);
     Reply reply;
@@ -29,7 +31,7 @@ static bool time_request(Arena *arena, const Target *target, Bytes model, Feeds 
 // The protocol has no clock for each run. A load with one run, and a load with many, give both.
 bool time_case(Arena *arena, const Case *test_case, Targets targets, double seconds,
                Timing *timings, const char **problem, Error *error) {
-    Bytes model = model_serialize(arena, &test_case->model);
+    Request *requests = NEW_ARRAY(arena, Request, targets.count);
     Feeds feeds = test_case->sets.items->inputs;
     double *once = NEW_ARRAY(arena, double, targets.count),
            *many = NEW_ARRAY(arena, double, targets.count), slowest = 0,
@@ -37,18 +39,26 @@ bool time_case(Arena *arena, const Case *test_case, Targets targets, double seco
     *problem = NULL;
     for (size_t i = 0; i < targets.count && !*problem; i++) {
         once[i] = many[i] = INFINITY;
-        if (!time_request(arena, &targets.items[i], model, feeds, 1, &once[i], problem, error))
+        requests[i] = target_request(&targets.items[i], arena, &test_case->model);
+        if (!time_request(arena, &targets.items[i], requests[i], feeds, 1, &once[i], problem,
+                          error))
             return false;
         slowest = GREATER(slowest, once[i]);
     }
     size_t more = (size_t)LESSER(GREATER(seconds / 20 / slowest, 20), MOST_RUNS);
-    for (int round = 0; !*problem && (round < LEAST_ROUNDS || wall_seconds() < end); round++)
-        for (size_t i = 0; i < targets.count && !*problem; i++)
-            if (!time_request(arena, &targets.items[i], model, feeds, 1, &once[i], problem,
-                              error) ||
-                !time_request(arena, &targets.items[i], model, feeds, 1 + more, &many[i], problem,
-                              error))
-                return false;
+    bool going = true;
+    for (int round = 0; going && !*problem && (round < LEAST_ROUNDS || wall_seconds() < end);
+         round++) {
+        for (size_t i = 0; going && i < targets.count && !*problem; i++)
+            going = time_request(arena, &targets.items[i], requests[i], feeds, 1, &once[i], problem,
+                                 error) &&
+                    time_request(arena, &targets.items[i], requests[i], feeds, 1 + more, &many[i],
+                                 problem, error) &&
+                    (!interrupted() || FAIL(error, "interrupted"));
+        // After an interrupt, the rounds so far count.
+        if (!going && (!round || !interrupted()))
+            return false;
+    }
     for (size_t i = 0; i < targets.count; i++) {
         timings[i].run = GREATER(many[i] - once[i], 0) / (double)more;
         timings[i].load = GREATER(once[i] - timings[i].run, 0);

@@ -3,53 +3,108 @@
 #include "model/describe.h"
 #include "model/editing.h"
 #include "model/onnx_file.h"
+#include "oracle/plain.h"
+#include "support/process.h"
 #include "support/text.h"
 #include "triage/title.h"
 
-#include <glib.h>
+Trial trial_begin(Arena *arena, const Case *test_case) { return (Trial){arena, test_case}; }
 
-Trial trial_begin(Arena *arena, const Case *test_case) {
-    return (Trial){arena, test_case, model_serialize(arena, &test_case->model)};
+void trial_tell_stage(const Trial *trial, const char *text) {
+    if (trial->watcher)
+        trial->watcher->stage(trial->watcher->context, text);
+}
+
+static Judgement *judgement_of(Trial *trial, const Profile *profile, size_t set) {
+    FOR_EACH (judgement, trial->judgements)
+        if (judgement->profile == profile && judgement->set == set)
+            return judgement;
+    const Case *test_case = trial->test_case;
+    trial_tell_stage(trial, "computing the exact results");
+    const Evaluation *evaluation = evaluate_any(trial->arena, profile, &test_case->model,
+                                                test_case->sets.items[set].inputs, false);
+    LIST_PUSH(trial->arena, trial->judgements, (Judgement){profile, set, evaluation});
+    return &trial->judgements.items[trial->judgements.count - 1];
 }
 
 const Evaluation *trial_evaluation(Trial *trial, const Profile *profile, size_t set) {
-    FOR_EACH (judgement, trial->judgements)
-        if (judgement->profile == profile && judgement->set == set)
-            return judgement->evaluation;
+    return judgement_of(trial, profile, set)->evaluation;
+}
+
+Noise *trial_noise(Trial *trial, const Profile *profile, size_t set) {
+    Judgement *judgement = judgement_of(trial, profile, set);
     const Case *test_case = trial->test_case;
-    const Evaluation *evaluation =
-        evaluate(trial->arena, profile, &test_case->model, test_case->sets.items[set].inputs);
-    LIST_PUSH(trial->arena, trial->judgements, (Judgement){profile, set, evaluation});
-    return evaluation;
+    if (!judgement->noise)
+        judgement->noise = noise_create(trial->arena, judgement->evaluation, &test_case->model,
+                                        test_case->sets.items[set].inputs);
+    return judgement->noise;
+}
+
+Request trial_request(Trial *trial, Setting setting) {
+    Request *form = &trial->forms[setting.target->capabilities->reads_files];
+    if (!form->model.data)
+        *form = target_request(setting.target, trial->arena, &trial->test_case->model);
+    return (Request){.model = form->model,
+                     .folder = form->folder,
+                     .level = setting.level,
+                     .disabled = setting.disabled,
+                     .hasty = setting.hasty};
+}
+
+bool trial_ask(Trial *trial, Setting setting, Reply *reply, Error *error) {
+    FOR_EACH (answer, trial->answers) {
+        if (answer->setting.target != setting.target || answer->setting.level != setting.level ||
+            setting.disabled.count)
+            continue;
+        *reply = answer->reply;
+        LIST_ERASE(trial->answers, (size_t)(answer - trial->answers.items));
+        return true;
+    }
+    const Case *test_case = trial->test_case;
+    Request request = trial_request(trial, setting);
+    request.wants_fired = trial->wants_fired;
+    request.wants_edges = trial->wants_edges;
+    // The last run repeats the first.
+    for (size_t set = 0; set < test_case->sets.count + !trial->once; set++)
+        LIST_PUSH(trial->arena, request.runs,
+                  test_case->sets.items[set < test_case->sets.count ? set : 0].inputs);
+    return target_run(setting.target, trial->arena, &request, reply, error);
+}
+
+static void judge_set(Trial *trial, Outcome *outcome) {
+    const Profile *profile = outcome->setting.target->profile;
+    size_t set = outcome->set;
+    bool needs_oracle = verdict_needs_oracle(&outcome->reply, set);
+    verdict_on_run(trial->arena, needs_oracle ? trial_evaluation(trial, profile, set) : NULL,
+                   outcome);
+    if (verdict_fails(outcome->verdict) || reply_run(&outcome->reply, set).status != STATUS_OK)
+        return;
+    trial_tell_stage(trial, "measuring the noise");
+    verdict_on_noise(trial_noise(trial, profile, set), outcome);
 }
 
 static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *error) {
-    const Case *test_case = trial->test_case;
-    const Profile *profile = setting.target->profile;
-    Request request = {trial->model,
-                       setting.level,
-                       setting.disabled,
-                       trial->wants_fired,
-                       .wants_edges = trial->wants_edges,
-                       .hasty = setting.hasty};
-    for (size_t set = 0; set <= test_case->sets.count; set++)
-        LIST_PUSH(trial->arena, request.runs,
-                  test_case->sets.items[set < test_case->sets.count ? set : 0].inputs);
+    size_t sets = trial->test_case->sets.count;
     *worst = (Outcome){setting};
-    if (!target_run(setting.target, trial->arena, &request, &worst->reply, error))
+    if (!trial_ask(trial, setting, &worst->reply, error))
         return false;
-    for (size_t set = 0; set < test_case->sets.count; set++) {
+    bool blurred = false, plain = false;
+    for (size_t set = 0; set < sets; set++) {
         Outcome outcome = {setting, .set = set, .reply = worst->reply};
-        bool needs_oracle = verdict_needs_oracle(reply_run(&outcome.reply, set));
-        verdict_on_run(trial->arena, needs_oracle ? trial_evaluation(trial, profile, set) : NULL,
-                       &outcome);
+        judge_set(trial, &outcome);
+        blurred |= outcome.blurred;
+        plain |= outcome.plain;
         if (!set || outcome.verdict > worst->verdict)
             *worst = outcome;
     }
+    worst->blurred = blurred;
+    // The oracle may have been cut short.
+    if ((plain || blurred) && interrupted())
+        return FAIL(error, "interrupted");
     Run first = reply_run(&worst->reply, 0);
-    if (!verdict_fails(worst->verdict) && first.status == STATUS_OK)
-        verdict_on_repeat(trial_evaluation(trial, profile, 0), first,
-                          reply_run(&worst->reply, test_case->sets.count), worst);
+    if (worst->verdict != VERDICT_BUG && first.status == STATUS_OK && !trial->once)
+        verdict_on_repeat(trial_evaluation(trial, setting.target->profile, 0), first,
+                          reply_run(&worst->reply, sets), worst);
     return true;
 }
 
@@ -59,7 +114,8 @@ static bool declines_as_written(Trial *trial, const Outcome *refusal, bool *decl
     Arena *arena = trial->arena;
     Model model = trial->test_case->model;
     graph_return_all(arena, &model.graph);
-    Request request = {model_serialize(arena, &model), LEVEL_NONE, .hasty = refusal->setting.hasty};
+    Request request = target_request(refusal->setting.target, arena, &model);
+    request.hasty = refusal->setting.hasty;
     LIST_PUSH(arena, request.runs, trial->test_case->sets.items[refusal->set].inputs);
     Reply reply;
     if (!target_run(refusal->setting.target, arena, &request, &reply, error))
@@ -137,9 +193,7 @@ const Outcome *outcomes_worst(Outcomes outcomes, const Target *target) {
 const char *outcome_summary(Arena *arena, const Case *test_case, const Outcome *outcome) {
     const Mismatch *mismatch = &outcome->mismatch;
     if (!mismatch->symptom)
-        return text_printable(
-            arena,
-            g_strdelimit(arena_string(arena, outcome->message ? outcome->message : ""), "\n", ' '));
+        return text_on_one_line(arena, outcome->message ? outcome->message : "");
     const char *name =
         text_printable(arena, test_case->model.graph.outputs.items[outcome->output].name);
     const Value *expected = mismatch->expected;

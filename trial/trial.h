@@ -7,21 +7,44 @@ typedef struct {
     const Profile *profile;
     size_t set;
     const Evaluation *evaluation;
+    Noise *noise; // made when it is needed
 } Judgement;
+
+typedef struct {
+    Setting setting;
+    Reply reply;
+} Answer;
+
+// Is told what a long trial is doing.
+typedef struct {
+    void (*stage)(void *context, const char *text);
+    void (*failure)(void *context, const Answer *answer);
+    void *context;
+} Watcher;
 
 typedef struct {
     Arena *arena;
     const Case *test_case;
-    Bytes model;
+    Request forms[2];           // of the model: with its weights in it, and with them by path
     LIST(Judgement) judgements; // made as they are needed
+    LIST(Answer) answers;       // asked for ahead; each serves in place of the next run
     bool wants_fired, wants_edges;
-
+    bool once;              // no run is repeated, to see whether it gives the same
+    const Watcher *watcher; // may be NULL
 } Trial;
 
 typedef LIST(Outcome) Outcomes;
 
 Trial trial_begin(Arena *arena, const Case *test_case);
 const Evaluation *trial_evaluation(Trial *trial, const Profile *profile, size_t set);
+Noise *trial_noise(Trial *trial, const Profile *profile, size_t set);
+void trial_tell_stage(const Trial *trial, const char *text);
+
+// A request with the model in the form that suits the target, and no runs.
+Request trial_request(Trial *trial, Setting setting);
+
+// Runs every data set, and judges nothing.
+MUST_CHECK bool trial_ask(Trial *trial, Setting setting, Reply *reply, Error *error);
 
 // Runs and judges one setting. False only if the harness itself fails, or is interrupted.
 MUST_CHECK bool trial_run(Trial *trial, Setting setting, Outcome *outcome, Error *error);
@@ -30,6 +53,7 @@ MUST_CHECK bool trial_run(Trial *trial, Setting setting, Outcome *outcome, Error
 void trial_compare(Trial *trial, Outcome *outcome, const Outcome *other);
 
 // An outcome for each level of each target, in that order, each compared with those before it.
+// After an interrupt, those that were reached are there.
 MUST_CHECK bool trial_run_all(Trial *trial, Targets targets, bool hasty, Outcomes *outcomes,
                               Error *error);
 

@@ -1,5 +1,10 @@
 #include "trial/verdict.h"
 
+#include "oracle/plain.h"
+
+// An interpreter or an emulator may take no more steps than this in a second.
+#define SLOWEST_PACE 1e7
+
 static void conclude(Outcome *outcome, Verdict verdict, Symptom symptom, const char *message) {
     outcome->verdict = verdict;
     outcome->symptom = symptom;
@@ -13,7 +18,11 @@ void verdict_on_error(Outcome *outcome, const char *message) {
 
 static void judge_error(Outcome *outcome, const Evaluation *evaluation, const char *message) {
     verdict_on_error(outcome, message);
-    if (evaluation->status != NODE_DONE) {
+    // A plain run does not follow open values to where they might be refused.
+    bool open = false;
+    FOR_EACH (output, evaluation->outputs)
+        open |= (*output)->opened && !(*output)->opened->random;
+    if (evaluation->status != NODE_DONE || (open && outcome->symptom == SYMPTOM_RUN_ERROR)) {
         outcome->verdict = VERDICT_INCONCLUSIVE;
     } else if (evaluation->excuse) {
         conclude(outcome, VERDICT_PASS, SYMPTOM_NONE, outcome->message);
@@ -28,7 +37,12 @@ static void judge_outputs(Outcome *outcome, const Evaluation *evaluation, Values
     }
     conclude(outcome, VERDICT_PASS, SYMPTOM_NONE, NULL);
     for (size_t i = 0; i < outputs.count; i++) {
-        Mismatch mismatch = judge_value(evaluation->outputs.items[i], &outputs.items[i]);
+        Allowed allowed = *evaluation->outputs.items[i];
+        // Nominal values prove nothing but their type.
+        allowed.doubt = evaluation->plain ? &RULE_ROUNDING : allowed.doubt;
+        Mismatch mismatch = judge_value(&allowed, &outputs.items[i]);
+        if (mismatch.allowed == &allowed)
+            mismatch.allowed = evaluation->outputs.items[i];
         if (mismatch.symptom) {
             conclude(outcome, VERDICT_BUG, mismatch.symptom, NULL);
             outcome->output = i;
@@ -46,25 +60,49 @@ Run reply_run(const Reply *reply, size_t set) {
                                       : (Run){reply->status, reply->message};
 }
 
-bool verdict_needs_oracle(Run run) {
-    return run.status != STATUS_UNSUPPORTED && run.status != STATUS_CRASH;
+bool verdict_needs_oracle(const Reply *reply, size_t set) {
+    Status status = reply_run(reply, set).status;
+    return status != STATUS_UNSUPPORTED && (status != STATUS_CRASH || reply->bloated);
 }
 
 void verdict_on_run(Arena *arena, const Evaluation *evaluation, Outcome *outcome) {
     Run run = reply_run(&outcome->reply, outcome->set);
+    outcome->plain = evaluation && evaluation->plain;
     if (run.status == STATUS_UNSUPPORTED)
         conclude(outcome, VERDICT_UNSUPPORTED, SYMPTOM_NONE, run.message);
-    else if (run.status == STATUS_CRASH)
-        conclude(outcome, VERDICT_BUG, SYMPTOM_CRASH, run.message);
-    else if (run.status == STATUS_HANG && evaluation->exhausted)
+    else if ((run.status == STATUS_HANG || outcome->reply.bloated) && evaluation->exhausted)
         conclude(outcome, VERDICT_INCONCLUSIVE, SYMPTOM_NONE,
                  arena_format(arena, "%s, and the oracle gave up too", run.message));
+    else if (outcome->plain &&
+             (outcome->reply.bloated ||
+              (run.status == STATUS_HANG &&
+               plain_work(evaluation) > SLOWEST_PACE * outcome->reply.wall_seconds)))
+        conclude(outcome, VERDICT_INCONCLUSIVE, SYMPTOM_NONE,
+                 arena_format(arena, "%s, but the model is large; raise --%s", run.message,
+                              outcome->reply.bloated ? "memory" : "timeout"));
+    else if (run.status == STATUS_CRASH)
+        conclude(outcome, VERDICT_BUG, SYMPTOM_CRASH, run.message);
     else if (run.status == STATUS_HANG)
         conclude(outcome, VERDICT_BUG, SYMPTOM_HANG, run.message);
     else if (run.status == STATUS_ERROR)
         judge_error(outcome, evaluation, run.message);
     else
         judge_outputs(outcome, evaluation, run.outputs);
+}
+
+void verdict_on_noise(Noise *noise, Outcome *outcome) {
+    Values outputs = reply_run(&outcome->reply, outcome->set).outputs;
+    for (size_t i = 0; i < outputs.count && !verdict_fails(outcome->verdict); i++) {
+        NoiseVerdict verdict = noise_judge(noise, i, &outputs.items[i]);
+        outcome->blurred |= verdict.blurred;
+        if (!verdict.mismatch.symptom)
+            continue;
+        conclude(outcome, VERDICT_DIVERGENCE, verdict.mismatch.symptom, NULL);
+        outcome->output = i;
+        outcome->mismatch = verdict.mismatch;
+        outcome->rule = &RULE_NOISE;
+        outcome->excess = verdict.excess;
+    }
 }
 
 void verdict_on_repeat(const Evaluation *evaluation, Run first, Run again, Outcome *outcome) {
@@ -75,7 +113,7 @@ void verdict_on_repeat(const Evaluation *evaluation, Run first, Run again, Outco
                  again.message ? again.message : "the number of outputs changed");
         return;
     }
-    for (size_t i = 0; i < first.outputs.count && !verdict_fails(outcome->verdict); i++) {
+    for (size_t i = 0; i < first.outputs.count && outcome->verdict != VERDICT_BUG; i++) {
         Mismatch mismatch =
             compare_values(&first.outputs.items[i], &again.outputs.items[i], (Allowance){0},
                            evaluation->outputs.items[i], DEFINED_ELEMENTS);
@@ -106,8 +144,9 @@ void verdict_on_pair(const Evaluation *evaluation, size_t set, const Outcome *ot
         const Allowed *allowed = evaluation->outputs.items[i];
         bool unjudged = allowed->kind == VALUE_OTHER;
         Verdict verdict = unjudged ? VERDICT_DIVERGENCE : VERDICT_PORTABILITY;
-        bool comparable =
-            unjudged ? evaluation->status == NODE_BEYOND && !evaluation->random : two_runtimes;
+        bool comparable = unjudged ? evaluation->status == NODE_BEYOND && !evaluation->random &&
+                                         !evaluation->exhausted
+                                   : two_runtimes && !evaluation->plain;
         if (!comparable || verdict <= outcome->verdict)
             continue;
         Mismatch mismatch = compare_values(&other_run.outputs.items[i], &run.outputs.items[i],

@@ -1,8 +1,7 @@
 // From the oracle's evaluation and a backend's reply to a verdict. Nothing here runs anything.
 #pragma once
 
-#include "oracle/interpreter.h"
-#include "oracle/judge.h"
+#include "oracle/noise.h"
 #include "trial/target.h"
 
 // How a backend is asked to run.
@@ -23,16 +22,22 @@ typedef struct {
     const Rule *rule;
     Setting other; // what it differs from, for a divergence or a portability finding
     Reply reply;
+    bool plain;    // the case is too large for allowed sets, so only the noise judged it
+    bool blurred;  // it passes, but only since the noise is nearly as large as the result
+    double excess; // under RULE_NOISE: how many times the noise the error is
 } Outcome;
 
 // One run of a reply. If the model did not load, that is the result of every run.
 Run reply_run(const Reply *reply, size_t set);
 
 // Whether the verdict on a run depends on the oracle. If not, its evaluation may be NULL.
-bool verdict_needs_oracle(Run run);
+bool verdict_needs_oracle(const Reply *reply, size_t set);
 
 // Judges the run of `outcome->reply` that `outcome->set` names.
 void verdict_on_run(Arena *arena, const Evaluation *evaluation, Outcome *outcome);
+
+// Worsens the outcome of a run that gave outputs, if one is far beyond its noise.
+void verdict_on_noise(Noise *noise, Outcome *outcome);
 
 // Worsens the outcome if two runs on the same inputs differ.
 void verdict_on_repeat(const Evaluation *evaluation, Run first, Run again, Outcome *outcome);

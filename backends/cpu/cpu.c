@@ -144,9 +144,10 @@ void cpu_serve(Cpu *cpu, Arena *arena, const Request *request, Reply *reply) {
                        request};
     Context *context = &session.context;
     Graph graph;
-    reply->status = model_parse(arena, request->model, NULL, &session.model, &context->error)
-                        ? cpu_load(arena, &session.model, &graph, &context->error)
-                        : STATUS_ERROR;
+    reply->status =
+        model_parse(arena, request->model, request->folder, &session.model, &context->error)
+            ? cpu_load(arena, &session.model, &graph, &context->error)
+            : STATUS_ERROR;
     if (reply->status != STATUS_OK) {
         reply->message = arena_string(arena, context->error.message);
         return;
@@ -175,6 +176,7 @@ static bool open_engine(Arena *arena, Options options, void **state, Capabilitie
     if (threads_text && !parse_count(threads_text, 1, MAX_THREADS, &threads, error))
         return FAIL_IN(error, "threads");
     cpu_capabilities(arena, capabilities);
+    capabilities->reads_files = true;
     *state = cpu_create((CpuOptions){options_find(options, "isa"), (int)threads}, error);
     return *state != NULL;
 }

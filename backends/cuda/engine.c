@@ -13,7 +13,7 @@ static void serve(void *state, Arena *arena, const Request *request, Reply *repl
     Model model;
     Graph graph;
     Context context = {.pool = {MAX_CASE_BYTES}, arena, arena, INFINITY};
-    reply->status = model_parse(arena, request->model, NULL, &model, &context.error)
+    reply->status = model_parse(arena, request->model, request->folder, &model, &context.error)
                         ? cpu_load(arena, &model, &graph, &context.error)
                         : STATUS_ERROR;
     for (size_t i = 0; !reply->status && i < graph.nodes.count; i++)
@@ -57,6 +57,7 @@ static bool open_on(const Device *device, Arena *arena, Options options, void **
     LIST_PUSH(arena, capabilities->passes, (Pass){FUSION});
     capabilities->newest_opset = NEWEST_OPSET;
     capabilities->types &= ~TYPES(STRING);
+    capabilities->reads_files = true;
     capabilities->cannot_fork = !device->emulated;
     return true;
 }

@@ -10,9 +10,8 @@
 #include "support/yaml_tree.h"
 
 #include <dlfcn.h>
-
+#include <errno.h>
 #include <glib.h>
-
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -67,6 +66,18 @@ static bool use_cuda(Runtime *runtime, OrtSessionOptions *options) {
     return added;
 }
 
+// Older releases have no such key, and look for the data of a model in memory in the working
+// folder.
+static bool use_folder(Runtime *runtime, const char *folder, OrtSessionOptions *options) {
+    if (chdir(folder) != 0) {
+        runtime->status = STATUS_UNSUPPORTED;
+        runtime->message = arena_format(runtime->arena, "%s: %s", folder, g_strerror(errno));
+        return false;
+    }
+    return ORT(runtime, AddSessionConfigEntry, options,
+               "session.model_external_initializers_file_folder_path", folder);
+}
+
 static bool configure(Runtime *runtime, const Request *request, OrtSessionOptions *options) {
     static const int LEVELS[LEVEL_COUNT] = {0, 1, 2, 99};
     return ORT(runtime, SetSessionGraphOptimizationLevel, options, LEVELS[request->level]) &&
@@ -74,6 +85,7 @@ static bool configure(Runtime *runtime, const Request *request, OrtSessionOption
            ORT(runtime, SetSessionLogSeverityLevel, options,
                request->wants_fired ? ORT_LOG_INFO : ORT_LOG_FATAL) &&
            (request->timed || ORT(runtime, DisableCpuMemArena, options)) &&
+           (!request->folder || use_folder(runtime, request->folder, options)) &&
            (!runtime->on_cuda || use_cuda(runtime, options)) &&
            ORT(runtime, AddSessionConfigEntry, options, "session.intra_op.allow_spinning",
                request->timed ? "1" : "0") &&
@@ -293,6 +305,7 @@ static bool open_onnxruntime(Arena *arena, Options options, void **state,
     *runtime = (Runtime){.arena = arena, .threads = (int)threads, .on_cuda = on_cuda};
     capabilities->name = on_cuda ? "ort-cuda" : capabilities->name;
     capabilities->cannot_fork = on_cuda;
+    capabilities->reads_files = true;
     return (path || wheel_find(arena, &ONNXRUNTIME_WHEEL, version, &path, error)) &&
            open_library(runtime, path, &capabilities->version, error) &&
            learn_capabilities(runtime, arena, capabilities, error);

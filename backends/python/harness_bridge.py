@@ -73,7 +73,7 @@ def failure(error: BaseException) -> list[Record]:
     )
     return [
         (Tag.STATUS, Status.UNSUPPORTED if refused else Status.ERROR),
-        (Tag.MESSAGE, f"{type(error).__name__}{place}: {str(error).strip()[:1000]}"),
+        (Tag.MESSAGE, f"{type(error).__name__}{place}: {str(error).strip()}"),
     ]
 
 
@@ -102,12 +102,25 @@ def run(session: Session, model: onnx.ModelProto, feeds: dict[str, Any]) -> list
         return failure(error)
 
 
+def take_weights(model: onnx.ModelProto, folder: Path) -> None:
+    """The harness has checked the paths. onnx's own loader would refuse a file with hard links."""
+    for tensor in model.graph.initializer:
+        if place := {entry.key: entry.value for entry in tensor.external_data}:
+            with (folder / place["location"]).open("rb") as file:
+                file.seek(int(place["offset"]))
+                tensor.raw_data = file.read(int(place["length"]))
+            tensor.ClearField("external_data")
+            tensor.ClearField("data_location")
+
+
 def answer(target: Target, message: bytes) -> Iterator[Record]:
     runs: list[dict[str, Any]] = []
-    skipped, serialized, name = [], b"", ""
+    skipped, serialized, name, folder = [], b"", "", ""
     for tag, payload in records_of(message):
         if tag == Tag.MODEL:
             serialized = payload
+        elif tag == Tag.FOLDER:
+            folder = os.fsdecode(payload)
         elif tag == Tag.DISABLE:
             skipped.append(payload.decode())
         elif tag == Tag.TIMED:
@@ -123,6 +136,8 @@ def answer(target: Target, message: bytes) -> Iterator[Record]:
         yield Tag.MODEL, rewritten(target.rewrite, serialized, skipped)
     elif target.load:
         model = onnx.load_from_string(serialized)
+        if folder:
+            take_weights(model, Path(folder))
         session = target.load(model)
         for feeds in runs:
             yield Tag.RUN, b""
@@ -148,6 +163,7 @@ def capabilities(name: str, target: Target) -> list[Record]:
         (Tag.NEWEST_OPSET, onnx.defs.onnx_opset_version()),
         (Tag.ONE_LEVEL, True),
         (Tag.REWRITES, target.rewrite is not None),
+        (Tag.READS_FILES, target.rewrite is None),
         *((Tag.PASS, each) for each in target.passes),
     ]
 

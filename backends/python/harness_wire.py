@@ -11,9 +11,9 @@ SOCKET = 0
 class Tag(IntEnum):
     PROTOCOL, NAME, VERSION, FAILURE, PID, END_STATUS, NEWEST_OPSET = range(1, 8)
     PASS = 10
-    ONE_LEVEL, REWRITES = 13, 14
+    ONE_LEVEL, REWRITES, READS_FILES = 13, 14, 16
     MODEL, LEVEL, DISABLE = range(20, 23)
-    RUN, INPUT, TIMED = 25, 26, 28
+    RUN, INPUT, TIMED, FOLDER = 25, 26, 28, 29
     STATUS, MESSAGE = 40, 41
     RUNTIME_NANOSECONDS, WORKER_NANOSECONDS, LACKS_KERNEL = range(43, 46)
     TENSOR, SEQUENCE, OPTIONAL, OTHER = range(60, 64)
@@ -43,7 +43,7 @@ def send(records: Iterable[Record]) -> None:
 def read_exactly(size: int) -> bytes:
     data = bytearray()
     while len(data) < size:
-        part = os.read(SOCKET, size - len(data))
+        part = os.read(SOCKET, min(size - len(data), 1 << 20))
         if not part:
             raise EOFError
         data += part

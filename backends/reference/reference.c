@@ -15,6 +15,7 @@ static bool open_reference(Arena *arena, Options options, void **state, Capabili
                            Error *error) {
     Reference *reference = *state = NEW(arena, Reference);
     const char *bulk = options_find(options, "bulk");
+    capabilities->reads_files = true;
     capabilities->newest_opset = NEWEST_OPSET;
     return (!bulk || parse_switch(bulk, &reference->bulk, error) || FAIL_IN(error, "bulk")) &&
            profile_load(arena, "default", &reference->profile, error);
@@ -39,7 +40,7 @@ static void serve_reference(void *state, Arena *arena, const Request *request, R
     const Profile *profile = reference->profile;
     Model *model = NEW(arena, Model);
     Error error;
-    if (!model_parse(arena, request->model, NULL, model, &error)) {
+    if (!model_parse(arena, request->model, request->folder, model, &error)) {
         *reply = (Reply){STATUS_ERROR, arena_string(arena, error.message)};
         return;
     }

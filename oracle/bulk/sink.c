@@ -3,6 +3,10 @@
 #include "oracle/judge.h"
 #include "oracle/rounding.h"
 
+#include <glib.h>
+#include <string.h>
+#include <xxhash.h>
+
 // An error that a radius explains is still too large to count as checked beyond this share of the
 // tensor's largest value.
 #define TELLING_ERROR 0.02
@@ -139,6 +143,23 @@ static Number member_of(Plain *plain, ElementType type, Cell cell) {
     return held_end(type, moved);
 }
 
+// The range of a normal value reaches ten deviations, and a uniform one of this share has one.
+#define NORMAL_SHARE 0.17
+
+static Number drawn(const Sink *sink, Cell cell, size_t index) {
+    const Node *node = sink->call->node;
+    const char *name = node_output(node, 0);
+    uint64_t bits = XXH3_64bits_withSeed(name, strlen(name), index);
+    if (!cell_is_finite(cell) || node_is(node, "Multinomial"))
+        return cell.nominal;
+    if (cell.ends_only)
+        return bits & 1 ? cell.low : cell.high;
+    Number share = g_str_has_prefix(node->op, "RandomNormal") ? NORMAL_SHARE : 1;
+    return round_to_type(sink->tensor->type,
+                         (cell.low + cell.high) / 2 +
+                             share * (cell.high - cell.low) * ((int64_t)bits * 0x1p-64L));
+}
+
 static void screen_cells(const Sink *sink, size_t start, const Allowed *part) {
     Screening *screening = sink->call->evaluation->plain->screening;
     for (size_t i = 0; type_is_float(part->type) && i < part->count; i++) {
@@ -157,6 +178,7 @@ static void screen_cells(const Sink *sink, size_t start, const Allowed *part) {
 
 void sink_put_cells(const Sink *sink, size_t start, const Allowed *part) {
     Plain *plain = sink->call->evaluation->plain;
+    bool draws = node_draws(sink->call->node);
     if (sink->actual) {
         screen_cells(sink, start, part);
         return;
@@ -167,10 +189,13 @@ void sink_put_cells(const Sink *sink, size_t start, const Allowed *part) {
             sink->result->opened = cell.rule;
             call_note_rule(sink->call, cell.rule);
         }
+        plain->near_overflow |=
+            !part->math->integer && cell.nominal * cell.nominal > part->math->largest;
         if (part->type == TYPE_STRING)
             tensor_texts(sink->tensor)[start + i] = cell.is_text ? *cell.text : bytes_of_string("");
         else
-            tensor_set(sink->tensor, start + i, member_of(plain, part->type, cell));
+            tensor_set(sink->tensor, start + i,
+                       draws ? drawn(sink, cell, start + i) : member_of(plain, part->type, cell));
     }
 }
 

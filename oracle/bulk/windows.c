@@ -146,6 +146,8 @@ static bool run_convolution(Call *call, const BulkOperator *row) {
                         .size = shape_count(&windows->image)};
     size_t depth = filter.group_channels * (transposed ? 1 : plan.taps);
     size_t lines = filter.group_maps * (transposed ? plan.taps : 1);
+    call_spend(call, (Number)filter.batch * filter.maps * filter.group_channels * plan.taps *
+                         plan.places);
     size_t planes = (transposed ? filter.group_maps : filter.group_channels) * (plan.size + 1);
     plan.width = panel_lines(plan.places, GREATER(depth, lines), GREATER(PANEL, lines * depth / 4));
     plan.weights = call_panel(call, lines, depth, !transposed);

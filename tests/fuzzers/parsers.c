@@ -39,7 +39,7 @@ static void parse_model(Arena *arena, Bytes bytes) {
     FOR_EACH (node, graph->nodes)
         describe_node(arena, node);
     Feeds feeds = test_case.sets.count ? test_case.sets.items->inputs : (Feeds){0};
-    if (!generate_inputs(arena, graph, (ShapeChoices){0}, 0, &feeds, &error))
+    if (!generate_inputs(arena, &(InputOrder){&test_case.model, feeds}, &feeds, &error))
         return;
     Evaluation *evaluation = evaluation_create(arena, profile, &test_case.model);
     evaluation->work_left = ORACLE_WORK;

@@ -7,7 +7,7 @@ Lanes call_lanes(Call *call, const Allowed *tensor, AxisSet axes) {
 
 const Cell *lanes_read(const Lanes *lanes, size_t lane) {
     for (size_t i = 0; i < lanes->groups.size; i++)
-        lanes->cells[i] = allowed_get(lanes->tensor, group_member(&lanes->groups, lane, i));
+        lanes->cells[i] = allowed_get(lanes->tensor, group_element(&lanes->groups, lane, i));
     return lanes->cells;
 }
 
@@ -20,7 +20,7 @@ Allowed *call_mapped_lanes(Call *call, const Allowed *x, AxisSet axes, LaneFunct
     for (size_t lane = 0; lane < lanes.groups.count; lane++) {
         function(x->math, lanes_read(&lanes, lane), lanes.groups.size, mapped);
         for (size_t i = 0; i < lanes.groups.size; i++)
-            allowed_put(y, group_member(&lanes.groups, lane, i), mapped[i]);
+            allowed_put(y, group_element(&lanes.groups, lane, i), mapped[i]);
     }
     return y;
 }

@@ -34,7 +34,7 @@ static Sample sample_of_class(const Classifier *classifier, size_t index, Number
         return (Sample){cell_exact(0), cell_exact(0), weight};
     if (!known)
         return open_sample(&RULE_INDEX_RANGE);
-    size_t offset = group_member(&classifier->samples, index, (size_t)label);
+    size_t offset = group_element(&classifier->samples, index, (size_t)label);
     Cell loss = cell_negate(math, allowed_get(classifier->scores, offset));
     return (Sample){classifier->weights ? cell_multiply(math, loss, weight) : loss, weight, weight};
 }

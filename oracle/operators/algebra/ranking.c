@@ -196,7 +196,7 @@ static void run_top_k(Call *call) {
             Cell value = value_at(order, cells, place),
                  index = index_at(order, cells, count, place);
             value.rule = index.rule = sorted ? NULL : &UNSORTED;
-            size_t offset = group_member(&places, lane, p);
+            size_t offset = group_element(&places, lane, p);
             allowed_put(values, offset, rule ? cell_open(rule, value.nominal) : value);
             allowed_put(indices, offset, rule ? cell_open(rule, index.nominal) : index);
         }

@@ -150,13 +150,13 @@ static void run_cumulative(Call *call) {
         for (size_t step = 0; step < lanes.size; step++) {
             size_t place = reverse ? lanes.size - 1 - step : step;
             if (step >= lag) {
-                size_t source = group_member(&lanes, lane, reverse ? place + lag : place - lag);
+                size_t source = group_element(&lanes, lane, reverse ? place + lag : place - lag);
                 if (sums)
                     sum_add(&sum, allowed_get(x, source));
                 else
                     product_multiply(&product, allowed_get(x, source));
             }
-            allowed_put(y, group_member(&lanes, lane, place),
+            allowed_put(y, group_element(&lanes, lane, place),
                         sums ? sum_end(&sum) : product_end(&product));
         }
     }

@@ -18,7 +18,7 @@ static Cell statistic(const Sum *sum, size_t count) {
 
 static Cell member(const Precisions *math, const Cell *x, const Groups *groups, size_t group,
                    size_t index) {
-    Cell cell = cell_recast(math->input, math->inner, x[group_member(groups, group, index)]);
+    Cell cell = cell_recast(math->input, math->inner, x[group_element(groups, group, index)]);
     cell.terms = 0;
     return cell;
 }

@@ -64,7 +64,7 @@ static Coefficients channel_coefficients(Call *call, const Allowed *tensor, cons
 
 static void standardize_group(const Normalization *plan, size_t group, Cell mean, Cell inverse) {
     for (size_t i = 0; i < plan->groups.size; i++) {
-        size_t at = group_member(&plan->groups, group, i);
+        size_t at = group_element(&plan->groups, group, i);
         allowed_put(plan->y, at,
                     standardize(&plan->math, plan->x[at], mean, inverse,
                                 coefficient(&plan->scale, at), coefficient(&plan->bias, at)));
@@ -277,13 +277,13 @@ static void run_lp(Call *call) {
     for (size_t group = 0; group < groups.count; group++) {
         Sum sum = sum_begin(math);
         for (size_t i = 0; i < groups.size; i++) {
-            Cell cell = allowed_get(x, group_member(&groups, group, i));
+            Cell cell = allowed_get(x, group_element(&groups, group, i));
             sum_add(&sum, order == 1 ? cell_abs(math, cell) : cell_square(math, cell));
         }
         Cell norm = order == 1 ? sum_end(&sum) : cell_sqrt(math, sum_end(&sum));
         Cell vanishes = cell_equal(math, norm, cell_exact(0));
         for (size_t i = 0; i < groups.size; i++) {
-            size_t at = group_member(&groups, group, i);
+            size_t at = group_element(&groups, group, i);
             Cell quotient = cell_divide(math, allowed_get(x, at), norm);
             allowed_put(y, at, cell_select(vanishes, cell_exact(0), quotient));
         }
@@ -312,12 +312,12 @@ static void run_local_response(Call *call) {
             Sum squares = sum_begin(math);
             size_t last = LESSER(channel + after, pixels.size - 1);
             for (size_t i = channel - LESSER(channel, before); i <= last; i++)
-                sum_add(&squares, cell_square(math, cells[group_member(&pixels, pixel, i)]));
+                sum_add(&squares, cell_square(math, cells[group_element(&pixels, pixel, i)]));
             Cell response = cell_multiply(math, weight, sum_end(&squares));
             Cell base = cell_widen(cell_add(math, response, bias), 0, drift);
             if (cell_is_finite(base))
                 drift += 3 * math->sum_unit * (cell_magnitude(response) + cell_magnitude(bias));
-            size_t at = group_member(&pixels, pixel, channel);
+            size_t at = group_element(&pixels, pixel, channel);
             allowed_put(y, at, cell_divide(math, cells[at], cell_pow(math, base, beta)));
         }
     }

@@ -145,7 +145,7 @@ static const Subtensor *sorted_subtensors(Call *call, const Allowed *x, int axis
     for (size_t i = 0; i < count; i++) {
         subtensors[i] = (Subtensor){cells, groups.size, i};
         for (size_t member = 0; member < groups.size; member++)
-            *cells++ = allowed_get(x, group_member(&groups, i, member));
+            *cells++ = allowed_get(x, group_element(&groups, i, member));
     }
     qsort(subtensors, count, sizeof *subtensors, compare_subtensors);
     return subtensors;
