@@ -22,7 +22,7 @@
 enum { WATCH_MILLISECONDS = 20, START_SECONDS = 120, LOG_BYTES = 4096 };
 
 struct Backend {
-    Arena *arena;
+    Arena *arena, *inbox;
     const Spec *spec;
     Limits limits;
     Capabilities capabilities;
@@ -179,7 +179,11 @@ static bool start(Backend *backend, Arena *arena, Greeting *greeting, Error *err
 bool backend_create(const Spec *spec, Limits limits, Backend **created, Error *error) {
     Arena *arena = arena_create(UNLIMITED);
     Backend *backend = NEW(arena, Backend);
-    *backend = (Backend){arena, spec, limits, .log = memfd_create("worker-log", MFD_CLOEXEC)};
+    *backend = (Backend){.arena = arena,
+                         .inbox = arena_create(UNLIMITED),
+                         .spec = spec,
+                         .limits = limits,
+                         .log = memfd_create("worker-log", MFD_CLOEXEC)};
     const char *timeout = options_find(spec->options, "timeout"),
                *memory = options_find(spec->options, "memory");
     Greeting greeting;
@@ -205,6 +209,7 @@ void backend_destroy(Backend *backend) {
     stop(backend, true);
     if (backend->log >= 0)
         close(backend->log);
+    arena_destroy(backend->inbox);
     arena_destroy(backend->arena);
 }
 
@@ -289,7 +294,7 @@ bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *
             transfer(backend, POLLOUT, (void *)frame.items[i].data, frame.items[i].size, deadline);
     arena_rewind(arena, mark);
     if (result == TRANSFER_DONE)
-        result = receive(backend, arena, deadline, &message);
+        result = receive(backend, backend->inbox, deadline, &message);
     if (result == TRANSFER_DONE) {
         take_answer(backend, arena, message, request->runs.count, reply);
         reply->wall_seconds =
@@ -309,6 +314,7 @@ bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *
                                           backend->limits.memory >> 20);
     }
 
+    arena_reset(backend->inbox);
     if (reply->status >= STATUS_CRASH) {
         reply->log = log_tail(backend, arena);
         reply->worker_seconds = reply->wall_seconds = wall_seconds() - began;

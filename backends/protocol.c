@@ -41,6 +41,7 @@ typedef enum {
     TAG_LACKS_KERNEL,
     TAG_EDGES,
     TAG_WALL_NANOSECONDS,
+    TAG_AS_FIRST,
     TAG_VALUE = 60, // plus the ValueKind
 } Tag;
 
@@ -165,6 +166,15 @@ Frame request_encode(Arena *arena, const Request *request) {
     return frame_end(&frame);
 }
 
+static bool repeats_large_outputs(const Run *run, const Run *first) {
+    bool large = false, same = run != first && run->outputs.count == first->outputs.count;
+    FOR_EACH (output, run->outputs)
+        large |= output->tensor && output->tensor->count >= LEAST_BORROWED;
+    for (size_t i = 0; large && same && i < run->outputs.count; i++)
+        same = value_equal(&run->outputs.items[i], &first->outputs.items[i]);
+    return large && same;
+}
+
 Frame reply_encode(Arena *arena, const Reply *reply) {
     Writer frame = frame_begin(arena);
     put_number(&frame, TAG_STATUS, reply->status);
@@ -180,6 +190,10 @@ Frame reply_encode(Arena *arena, const Reply *reply) {
         put_text(&frame, TAG_RUN, "");
         put_number(&frame, TAG_STATUS, run->status);
         put_text(&frame, TAG_MESSAGE, run->message);
+        if (repeats_large_outputs(run, reply->runs.items)) {
+            put_text(&frame, TAG_AS_FIRST, "");
+            continue;
+        }
         FOR_EACH (output, run->outputs)
             put_value(&frame, output);
     }
@@ -213,6 +227,10 @@ static bool next_record(Records *records) {
 
 static const char *text_of(const Records *records) {
     return arena_copy(records->arena, records->payload.data, records->payload.size);
+}
+
+static Bytes bytes_of(const Records *records) {
+    return (Bytes){(const uint8_t *)text_of(records), records->payload.size};
 }
 
 static double seconds_of(const Records *records) {
@@ -323,12 +341,17 @@ bool reply_decode(Arena *arena, Bytes message, Reply *reply, Error *error) {
         case TAG_MESSAGE: *(run ? &run->message : &reply->message) = text_of(&records); break;
         case TAG_LACKS_KERNEL: reply->lacks_kernel = records.number; break;
         case TAG_WALL_NANOSECONDS: reply->wall_seconds = seconds_of(&records); break;
-        case TAG_EDGES: reply->edges = records.payload; break;
+        case TAG_EDGES: reply->edges = bytes_of(&records); break;
         case TAG_FIRED: LIST_PUSH(arena, reply->fired, text_of(&records)); break;
         case TAG_RUNTIME_NANOSECONDS: reply->runtime_seconds = seconds_of(&records); break;
         case TAG_WORKER_NANOSECONDS: reply->worker_seconds = seconds_of(&records); break;
-        case TAG_MODEL: reply->optimized = records.payload; break;
+        case TAG_MODEL: reply->optimized = bytes_of(&records); break;
         case TAG_RUN: LIST_PUSH(arena, reply->runs, (Run){0}); break;
+        case TAG_AS_FIRST:
+            if (run)
+                run->outputs =
+                    (Values){reply->runs.items->outputs.items, reply->runs.items->outputs.count};
+            break;
         default: break;
         }
         if (holds_value(&records) && run) {

@@ -20,7 +20,7 @@ Frame greeting_encode(Arena *arena, const Greeting *greeting);
 Frame request_encode(Arena *arena, const Request *request);
 Frame reply_encode(Arena *arena, const Reply *reply);
 
-// These take a frame without its header.
+// These take a frame without its header. Only a request borrows from it.
 bool message_is_greeting(Bytes message);
 MUST_CHECK bool greeting_decode(Arena *arena, Bytes message, Greeting *greeting, Error *error);
 MUST_CHECK bool request_decode(Arena *arena, Bytes message, Request *request, Error *error);

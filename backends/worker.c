@@ -5,6 +5,7 @@
 #include "model/onnx_file.h"
 #include "support/checked.h"
 #include "support/clock.h"
+#include "support/pages.h"
 
 #include <errno.h>
 #include <execinfo.h>
@@ -16,6 +17,8 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { LARGE_REQUEST = 4 << 20 };
 
 typedef struct {
     const Engine *engine;
@@ -62,6 +65,8 @@ static bool serve_one(const Worker *worker, Arena *arena, double *reported_secon
     uint64_t size = 0;
     if (!read_all(worker->input, &size, sizeof size))
         return false;
+    if (size > LARGE_REQUEST)
+        pages_reuse();
     uint8_t *message = arena_try_allocate(arena, size, 1);
     if (!message || !read_all(worker->input, message, size))
         return false;

@@ -4,6 +4,7 @@
 #include "corpus/numpy_file.h"
 #include "generator/fitting.h"
 #include "support/files.h"
+#include "support/pages.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "triage/store.h"
@@ -118,6 +119,7 @@ bool operand_read(Invocation *invocation, Operand *operand, TargetChoice *choice
     const char *path = invocation->operands.items[0];
     bool is_id =
         !path_exists(path) && strlen(path) >= 4 && !path[strspn(path, "0123456789abcdefABCDEF")];
+    pages_reuse();
     *operand = (Operand){.origin = "stored inputs"};
     *choice = SINGLE_CASE_DEFAULTS;
     return (is_id ? read_finding(invocation, path, &operand->test_case, choice)

@@ -9,7 +9,7 @@ static const Budget PROOF_BUDGET = {5, 768 << 20};
 enum { MOST_PROVED_NODES = 24 };
 
 // Outputs with less noise than this share of their size show whatever a window would.
-#define SHARP_NOISE 1e-4
+#define SHARP_NOISE 1e-3
 
 static bool check_limits(Examination *examination, Error *error) {
     Trial *trial = &examination->trial;

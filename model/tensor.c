@@ -50,7 +50,7 @@ bool tensor_equal(const Tensor *a, const Tensor *b) {
     if (a->type != b->type || !shape_equal(&a->shape, &b->shape))
         return false;
     if (a->type != TYPE_STRING)
-        return memcmp(a->data, b->data, a->count * type_size(a->type)) == 0;
+        return a->data == b->data || memcmp(a->data, b->data, a->count * type_size(a->type)) == 0;
     for (size_t i = 0; i < a->count; i++)
         if (!bytes_equal(tensor_texts(a)[i], tensor_texts(b)[i]))
             return false;

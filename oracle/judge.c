@@ -98,7 +98,7 @@ Mismatch compare_values(const Value *expected, const Value *actual, Allowance to
         mismatch = compare_values(&expected->items.items[i], &actual->items.items[i], tolerance,
                                   item, selection);
     }
-    if (wanted && type_set_has(COMPLEX_TYPES, wanted->type))
+    if (wanted && (type_set_has(COMPLEX_TYPES, wanted->type) || tensor_equal(wanted, got)))
         return mismatch;
     for (size_t i = 0; wanted && i < wanted->count; i++)
         if (!elements_agree(wanted, got, i, tolerance) &&

@@ -16,7 +16,8 @@ enum { TWINS_WITH_SETS = 64, SMALL_TWINS = 24, LARGE_TWINS = 6, LARGE_OUTPUT = 4
 
 typedef LIST(const Tensor *) Tensors;
 
-typedef struct {
+typedef struct Output {
+    struct Output *namesake; // a graph may return one value twice
     Value nominal;
     LIST(Spread *) spreads; // one for each tensor in it
     bool opened;            // some twin has open elements in it
@@ -29,13 +30,18 @@ struct Noise {
     const Model *model;
     Feeds feeds;
     Output *outputs; // NULL until the first twin
+    NameMap by_name;
     int twins;
     bool cut_short;    // some twin ran out of time or memory
     bool may_overflow; // some twin came near the largest value of a type
 };
 
 Noise *noise_create(Arena *arena, const Evaluation *evaluation, const Model *model, Feeds feeds) {
-    Noise noise = {.arena = arena, .evaluation = evaluation, .model = model, .feeds = feeds};
+    Noise noise = {.arena = arena,
+                   .evaluation = evaluation,
+                   .model = model,
+                   .feeds = feeds,
+                   .by_name.arena = arena};
     return CLONE(arena, &noise);
 }
 
@@ -58,6 +64,9 @@ static void begin(Noise *noise) {
     noise->outputs = NEW_ARRAY(arena, Output, noise->evaluation->outputs.count);
     for (size_t i = 0; i < noise->evaluation->outputs.count; i++) {
         Output *output = &noise->outputs[i];
+        const char *name = noise->model->graph.outputs.items[i].name;
+        output->namesake = name_map_get(&noise->by_name, name);
+        name_map_set(&noise->by_name, name, output);
         Tensors tensors = {0};
         output->nominal = allowed_nominal(arena, noise->evaluation->outputs.items[i]);
         list_tensors(arena, &output->nominal, &tensors);
@@ -68,6 +77,12 @@ static void begin(Noise *noise) {
 
 // A lawful twin shows where a runtime that is not careful may come to NaN or infinity.
 typedef enum { QUIET, LOUD, ONE_SIDED, LAWFUL } Kind;
+
+typedef struct {
+    Noise *noise;
+    Kind kind;
+    Arena *scratch;
+} Twin;
 
 static void take_output(Output *output, const Allowed *result, Kind kind, Arena *scratch) {
     Value value = allowed_nominal(scratch, result);
@@ -86,11 +101,21 @@ static void take_output(Output *output, const Allowed *result, Kind kind, Arena 
     }
 }
 
+static void take_value(void *context, const char *name, const Allowed *value) {
+    const Twin *twin = context;
+    for (Output *output = name_map_get(&twin->noise->by_name, name); output;
+         output = output->namesake)
+        take_output(output, value, twin->kind, twin->scratch);
+}
+
 static void add_twin(Noise *noise) {
     const Evaluation *base = noise->evaluation;
     int index = noise->twins++, kinds = base->plain ? LAWFUL : LAWFUL + 1;
     Kind kind = (Kind)(index % kinds);
-    Manner manner = {.loudness = kind == LOUD || kind == ONE_SIDED ? LOUDNESS : 1,
+    Arena *arena = arena_create(UNLIMITED);
+    Manner manner = {.visit = take_value,
+                     .context = &(Twin){noise, kind, arena},
+                     .loudness = kind == LOUD || kind == ONE_SIDED ? LOUDNESS : 1,
                      .seed = (uint64_t)index,
                      .side = kind != ONE_SIDED   ? 0
                              : index / kinds % 2 ? -1
@@ -98,13 +123,10 @@ static void add_twin(Noise *noise) {
                      .saturates = index % 2,
                      .careless = kind == LAWFUL,
                      .least_bulk = base->plain ? base->plain->manner.least_bulk : SIZE_MAX};
-    Arena *arena = arena_create(UNLIMITED);
     const Evaluation *twin =
         evaluate_plainly(arena, base->profile, noise->model, noise->feeds, manner);
     noise->cut_short |= twin->exhausted;
     noise->may_overflow |= twin->plain->near_overflow && !base->plain;
-    for (size_t i = 0; i < twin->outputs.count && !twin->exhausted; i++)
-        take_output(&noise->outputs[i], twin->outputs.items[i], kind, arena);
     arena_destroy(arena);
 }
 
@@ -134,11 +156,10 @@ static NoiseVerdict weigh_values(Arena *scratch, const Question *question) {
         list_sets(question->sets, &next);
     NoiseVerdict verdict = {0};
     for (size_t k = 0; k < actual.count && !verdict.mismatch.symptom; k++) {
-        Spread spread = *output->spreads.items[k];
-        if (other && k < other->spreads.count) {
-            spread.unsteady = arena_copy(scratch, spread.unsteady, spread.base->count);
-            spread_join(&spread, other->spreads.items[k]);
-        }
+        Spread spread =
+            other && k < other->spreads.count
+                ? spread_joined(scratch, output->spreads.items[k], other->spreads.items[k])
+                : *output->spreads.items[k];
         Distance distance =
             spread_distance(&spread, expected.items[k], actual.items[k],
                             (Sets){sets[k], output->opened, question->noise->may_overflow});
@@ -211,7 +232,7 @@ NoiseVerdict noise_judge(Noise *noise, size_t output, const Value *actual) {
     if (!plain && !sets_leave_doubt(allowed, actual))
         return (NoiseVerdict){0};
     if (plain && allowed->concrete && actual->tensor &&
-        tensor_equal(allowed->concrete, actual->tensor))
+        tensors_are_near(allowed->concrete, actual->tensor))
         return (NoiseVerdict){0};
     measure(noise);
     return answer(&(Question){.noise = noise,
@@ -246,12 +267,14 @@ double noise_size(Noise *noise, size_t output) {
 }
 
 bool noise_is_below(Noise *noise, size_t output, double share) {
+    // Without a twin, the result was too near for any noise to have hidden something.
+    if (!noise->outputs)
+        return type_is_float(noise->evaluation->outputs.items[output]->type);
     double size = noise_size(noise, output);
     if (isnan(size))
         return false;
     FOR_EACH (spread, noise->outputs[output].spreads)
-        if (!type_is_float((*spread)->base->type) ||
-            spread_size(*spread) > share * spread_typical(*spread))
+        if (!type_is_float((*spread)->base->type) || spread_size(*spread) > share * (*spread)->size)
             return false;
     return true;
 }

@@ -65,7 +65,8 @@ static void run_nodes(Evaluation *evaluation, const Graph *graph, Holdings *hold
     NameMap *values = &evaluation->scope.values;
     size_t budget = evaluation->bytes_left;
     Nodes nodes = graph_constants_last(arena, graph);
-    const Names *endings = nodes_endings(arena, nodes, graph->outputs);
+    const Names *endings =
+        nodes_endings(arena, nodes, manner->visit ? (ValueInfos){0} : graph->outputs);
     evaluation->arena = scratch;
     for (size_t i = 0; i < nodes.count; i++) {
         const Node *node = &nodes.items[i];
@@ -78,7 +79,7 @@ static void run_nodes(Evaluation *evaluation, const Graph *graph, Holdings *hold
             name_map_set(values, *name, kept);
             if (node_draws(node))
                 holdings_release(holdings, (Allowed *)kept, true);
-            if (manner->visit && kept->concrete)
+            if (manner->visit)
                 manner->visit(manner->context, *name, kept);
         }
         holdings_sweep(holdings);

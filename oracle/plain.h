@@ -16,7 +16,7 @@ typedef struct {
     bool careless;     // the errors are all that the profile allows
     size_t least_bulk; // the elements that an operand needs for a bulk kernel to be used
     bool keeps_all;    // otherwise only outputs and small values keep their elements
-    // If set, is shown each tensor that the main graph computes.
+    // If set, is shown each value that the main graph computes, and no output keeps its elements.
     void (*visit)(void *context, const char *name, const Allowed *value);
     void *context;
 } Manner;

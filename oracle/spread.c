@@ -6,7 +6,10 @@
 #include <string.h>
 
 // A result that is off by this share of its size has not been checked, whatever explains it.
-#define BLURRED_SHARE 0.25
+#define BLURRED_SHARE 0.5
+
+// In ULP. The twins of one long sum already allow a result this far off.
+#define LEAST_NOISE 256
 
 // Fewer differences than this have no steady mean.
 enum { LEAST_FOR_MEAN = 32 };
@@ -15,10 +18,6 @@ static int class_of(double value) {
     uint64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
     return value == 0 || !isfinite(value) ? 0 : 1 + (int)(bits >> 54 & 0x1ff);
-}
-
-double spread_typical(const Spread *spread) {
-    return spread->typical ? ldexp(1, 4 * spread->typical - 1025) : 0;
 }
 
 // A text stands as 0, or as 1 if it is not the text of `base`.
@@ -36,60 +35,79 @@ static bool same_number(double a, double b) { return a == b || (isnan(a) && isna
 Spread *spread_create(Arena *arena, const Tensor *base) {
     Spread *spread = NEW(arena, Spread);
     spread->base = base;
-    spread->unsteady = NEW_ARRAY(arena, uint8_t, base->count);
+    spread->arena = arena;
     size_t counts[SIZE_CLASSES] = {0};
-    double values[BLOCK];
-    for (size_t start = 0; start < base->count; start += BLOCK)
-        for (size_t i = 0, count = load(base, base, start, values); i < count; i++)
+    double values[BLOCK], squares[SIZE_CLASSES] = {0}, total = 0;
+    for (size_t start = 0; start < base->count; start += BLOCK) {
+        for (size_t i = 0, count = load(base, base, start, values); i < count; i++) {
             counts[class_of(values[i])]++;
-    for (size_t below = 0; 2 * below < base->count - counts[0];)
+            squares[class_of(values[i])] += values[i] * values[i];
+        }
+    }
+    size_t below = 0;
+    while (2 * below < base->count - counts[0])
         below += counts[++spread->typical];
+    int last = LESSER(spread->typical + 1, SIZE_CLASSES - 1);
+    for (int size = 1; size <= last; size++)
+        total += squares[size];
+    spread->size = below && isfinite(total) ? sqrt(total / (double)(below + counts[last])) : 0;
     return spread;
 }
 
-// Energy is kept as a root, so that it stays in range.
-static void add_roots(double *roots, const double *squares, const double *units) {
-    for (int size = 0; size < SIZE_CLASSES; size++)
-        if (squares[size] > 0)
-            roots[size] = GREATER(roots[size], sqrt(squares[size]) * units[size]);
+static void mark_unsteady(Spread *spread, size_t index) {
+    if (!spread->unsteady)
+        spread->unsteady = NEW_ARRAY(spread->arena, uint8_t, spread->base->count);
+    spread->unsteady[index] = true;
+}
+
+// Squares of doubles stay in range only in the unit of their class.
+static double inverse_unit(const Spread *spread, int size_class) {
+    return spread->base->type == TYPE_FLOAT64 && size_class
+               ? ldexp(1, LESSER(1027 - 4 * size_class, 1000))
+               : 1;
 }
 
 void spread_add(Spread *spread, const Tensor *twin, double weight) {
-    double base[BLOCK], values[BLOCK], squares[SIZE_CLASSES] = {0}, units[SIZE_CLASSES] = {0};
+    double base[BLOCK], values[BLOCK], squares[SIZE_CLASSES] = {0}, scales[SIZE_CLASSES];
+    for (int size = 0; size < SIZE_CLASSES; size++)
+        scales[size] = inverse_unit(spread, size);
     for (size_t start = 0; start < twin->count; start += BLOCK) {
         load(spread->base, spread->base, start, base);
         for (size_t i = 0, count = load(twin, spread->base, start, values); i < count; i++) {
             double error = weight * fabs(values[i] - base[i]);
-            if (same_number(values[i], base[i]))
-                continue;
             int size = class_of(base[i]);
-            if (!isfinite(error)) {
-                spread->unsteady[start + i] = true;
-                continue;
+            if (error <= DBL_MAX) {
+                squares[size] += error * scales[size] * (error * scales[size]);
+                spread->most[size] = GREATER(spread->most[size], error);
+            } else if (!same_number(values[i], base[i])) {
+                mark_unsteady(spread, start + i);
             }
-            if (error > units[size]) {
-                squares[size] *= units[size] / error * (units[size] / error);
-                units[size] = error;
-            }
-            squares[size] += error > 0 ? error / units[size] * (error / units[size]) : 0;
-            spread->most[size] = GREATER(spread->most[size], error);
         }
     }
-    add_roots(spread->energy, squares, units);
+    for (int size = 0; size < SIZE_CLASSES; size++)
+        if (spread->most[size] > 0)
+            spread->energy[size] = fmax(
+                spread->energy[size], fmax(sqrt(squares[size]) / scales[size], spread->most[size]));
 }
 
 void spread_add_specials(Spread *spread, const Tensor *twin) {
     for (size_t i = 0; type_is_float(twin->type) && i < twin->count; i++)
-        spread->unsteady[i] |= !isfinite(tensor_get(twin, i));
+        if (!isfinite(tensor_get(twin, i)))
+            mark_unsteady(spread, i);
 }
 
-void spread_join(Spread *spread, const Spread *other) {
+Spread spread_joined(Arena *arena, const Spread *first, const Spread *second) {
+    Spread both = *first;
+    both.arena = arena;
+    both.unsteady = first->unsteady ? arena_copy(arena, first->unsteady, first->base->count) : NULL;
     for (int size = 0; size < SIZE_CLASSES; size++) {
-        spread->most[size] = hypot(spread->most[size], other->most[size]);
-        spread->energy[size] = hypot(spread->energy[size], other->energy[size]);
+        both.most[size] = hypot(first->most[size], second->most[size]);
+        both.energy[size] = hypot(first->energy[size], second->energy[size]);
     }
-    for (size_t i = 0; i < LESSER(spread->base->count, other->base->count); i++)
-        spread->unsteady[i] |= other->unsteady[i];
+    for (size_t i = 0; second->unsteady && i < LESSER(first->base->count, second->base->count); i++)
+        if (second->unsteady[i])
+            mark_unsteady(&both, i);
+    return both;
 }
 
 double spread_size(const Spread *spread) {
@@ -144,6 +162,36 @@ bool sets_leave_doubt(const Allowed *sets, const Value *actual) {
     return false;
 }
 
+// Small elements are held to the geometric mean of the sizes in their block.
+VECTORIZED static bool blocks_are_near(size_t count, const double *wanted, const double *got,
+                                       double share) {
+    double total = 0, samples = 0;
+    for (size_t i = 0; i < count; i += 16) {
+        samples += wanted[i] != 0;
+        total += wanted[i] != 0 ? log2(fabs(wanted[i])) : 0;
+    }
+    double typical = samples > 0 ? exp2(total / samples) : 0;
+    int64_t far = 0;
+    for (size_t i = 0; i < count; i++)
+        far |= (got[i] != wanted[i]) &
+               !(fabs(got[i] - wanted[i]) < share * (fabs(wanted[i]) + typical));
+    return !far && isfinite(typical);
+}
+
+bool tensors_are_near(const Tensor *expected, const Tensor *actual) {
+    if (tensor_equal(expected, actual))
+        return true;
+    bool near = (expected->type == TYPE_FLOAT32 || expected->type == TYPE_FLOAT64) &&
+                expected->type == actual->type && shape_equal(&expected->shape, &actual->shape);
+    double wanted[BLOCK], got[BLOCK],
+        share = LEAST_NOISE * (expected->type == TYPE_FLOAT32 ? FLT_EPSILON : DBL_EPSILON);
+    for (size_t start = 0; near && start < expected->count; start += BLOCK) {
+        load(expected, expected, start, wanted);
+        near = blocks_are_near(load(actual, expected, start, got), wanted, got, share);
+    }
+    return near;
+}
+
 typedef struct {
     double worst, squares;
     size_t differing, far;
@@ -152,25 +200,30 @@ typedef struct {
 static Tally tally_errors(const Spread *spread, const double *noise, const Tensor *expected,
                           const Tensor *actual, Sets sets, double bar, Distance *distance) {
     Tally tally = {0};
-    double wanted[BLOCK], got[BLOCK], typical = spread_typical(spread);
+    double wanted[BLOCK], got[BLOCK];
+    // Subnormals may be flushed at any step. One step of an integer came from a float that was
+    // near.
+    double least = actual->type == TYPE_FLOAT64 ? DBL_MIN : 4 * FLT_MIN;
+    double near = fmax(BLURRED_SHARE * spread->size, type_is_integer(actual->type) ? 1 : least);
+    bool has_sets = sets.allowed && sets.allowed->cells;
     for (size_t start = 0; start < actual->count; start += BLOCK) {
         load(expected, expected, start, wanted);
         for (size_t i = 0, count = load(actual, expected, start, got); i < count; i++) {
-            if (same_number(wanted[i], got[i]) || is_settled(sets, start + i, actual))
+            double error = fabs(got[i] - wanted[i]);
+            bool finite = error <= DBL_MAX;
+            if ((!finite && same_number(wanted[i], got[i])) ||
+                (has_sets && is_settled(sets, start + i, actual)))
                 continue;
-            double error = fabs(got[i] - wanted[i]), limit = noise[class_of(wanted[i])];
-            // One step of an integer was rounded from a float that was near.
-            bool is_step = type_is_integer(actual->type) && error <= 1;
-            tally.far += !is_step && !(error <= BLURRED_SHARE * GREATER(fabs(wanted[i]), typical));
-            // Subnormals may be flushed at any step.
-            if (spread->unsteady[start + i] || (sets.may_overflow && !isfinite(error)) ||
-                error < (actual->type == TYPE_FLOAT64 ? DBL_MIN : 4 * FLT_MIN))
+            tally.far += !finite || error > GREATER(BLURRED_SHARE * fabs(wanted[i]), near);
+            if ((spread->unsteady && spread->unsteady[start + i]) || (sets.may_overflow && !finite))
                 continue;
-            double ratio = isfinite(error) ? error / limit : INFINITY;
-            tally.differing++;
+            bool differs = !(error < least);
+            double ratio = finite ? differs * error / GREATER(noise[class_of(wanted[i])], 0x1p-1070)
+                                  : INFINITY;
+            tally.differing += differs;
             tally.worst = GREATER(tally.worst, ratio);
             tally.squares += ratio * ratio;
-            if (ratio > bar && distance->wrong_count++ < SHOWN_ELEMENTS)
+            if (ratio >= bar && distance->wrong_count++ < SHOWN_ELEMENTS)
                 distance->wrong[distance->wrong_count - 1] = start + i;
         }
     }

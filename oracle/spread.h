@@ -13,10 +13,12 @@ enum { SIZE_CLASSES = 513 };
 
 typedef struct {
     const Tensor *base;
+    double size;                 // the root mean square of the elements, but for the outliers
     int typical;                 // the class of the median that is not zero
     double most[SIZE_CLASSES];   // the largest difference
     double energy[SIZE_CLASSES]; // the root of the sum of their squares
-    uint8_t *unsteady;           // marks the elements that are finite in one run and not in another
+    uint8_t *unsteady; // NULL, or marks the elements that are finite in one run and not in another
+    Arena *arena;
 } Spread;
 
 Spread *spread_create(Arena *arena, const Tensor *base);
@@ -25,11 +27,10 @@ Spread *spread_create(Arena *arena, const Tensor *base);
 void spread_add(Spread *spread, const Tensor *twin, double weight);
 // Takes in only where the twin is finite.
 void spread_add_specials(Spread *spread, const Tensor *twin);
-// Takes in all the twins of a spread round a tensor like this one's.
-void spread_join(Spread *spread, const Spread *other);
+// The noise of a difference between two like tensors.
+Spread spread_joined(Arena *arena, const Spread *first, const Spread *second);
 
-double spread_size(const Spread *spread);    // the root mean square of the differences
-double spread_typical(const Spread *spread); // about the median size of the elements
+double spread_size(const Spread *spread); // the root mean square of the differences
 double spread_reach(const Spread *spread, size_t element);
 
 typedef struct {
@@ -48,6 +49,9 @@ typedef struct {
 
 Distance spread_distance(const Spread *spread, const Tensor *expected, const Tensor *actual,
                          Sets sets);
+
+// Whether they agree to within what the noise of one long sum allows, so that no twin is needed.
+bool tensors_are_near(const Tensor *expected, const Tensor *actual);
 
 // Whether the sets leave some element in doubt that is not near its nominal value either.
 bool sets_leave_doubt(const Allowed *sets, const Value *actual);

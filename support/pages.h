@@ -1,9 +1,16 @@
 // Memory for large arrays.
 #pragma once
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+// A real model's tensors come and go by the hundred. By default each would be fresh pages.
+static inline void pages_reuse(void) {
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT32_MAX);
+}
 
 // Zeroed, and for free(). NULL if there is none. Fresh small pages would cost more than the
 // arithmetic that fills them.

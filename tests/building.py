@@ -26,6 +26,31 @@ def model_from_text(text, opset=21):
     return onnx.parser.parse_model(text if text.lstrip().startswith("<") else header + text)
 
 
+def save_text(path, text, opset=21, **constants):
+    """Saves a model from ONNX text, with arrays as its initializers."""
+    model = model_from_text(text, opset)
+    for name, value in constants.items():
+        model.graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
+    onnx.save(model, path)
+    return path
+
+
+def save_tower(path, rows=2, width=32, layers=20, gains=None):
+    """Residual layers, over which allowed sets blur. `gains` scales the weights of some."""
+    random = np.random.default_rng(0)
+    weights = {
+        f"w{i}": np.float32(random.normal(size=(width, width)) / width**0.5 * (gains or {}).get(i, 1))
+        for i in range(layers)
+    }
+    body = " ".join(
+        f"m{i} = MatMul(x{i}, w{i}) t{i} = Erf(m{i}) a{i} = Add(x{i}, t{i}) "
+        f"x{i + 1} = LayerNormalization(a{i}, g)"
+        for i in range(layers)
+    )
+    text = f"g (float[{rows},{width}] x0) => (float[{rows},{width}] x{layers}) {{ {body} }}"
+    return save_text(path, text, g=np.ones(width, "f"), **weights)
+
+
 def model_of_node(op, inputs, opset=21, outputs=1, **attributes):
     """A model of one node. An input that is None is omitted."""
     names = ["" if value is None else f"x{i}" for i, value in enumerate(inputs)]

@@ -1,6 +1,7 @@
 """Runs the harness as a user does."""
 
 import json
+import os
 import subprocess
 
 from building import BUILD, ROOT
@@ -15,6 +16,12 @@ OPENVINO = "openvino:version=2026.5.1"
 def faulty(fault):
     """The backend of tests/tools/faulty_worker.c."""
     return f"worker:command={BUILD / 'tests/faulty-worker'},fault={fault}"
+
+
+def erring(*words, status=(0, 1), **variables):
+    """The answer of a command on tests/tools/erring_runtime.py, which reads these variables."""
+    env = os.environ | {"PYTHONPATH": str(ROOT / "tests/tools")} | variables
+    return answer(*words, "-b", "python:module=erring_runtime", status=status, env=env)
 
 
 def harness(*words, status=0, **options):

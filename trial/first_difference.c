@@ -58,7 +58,7 @@ typedef struct {
 
 static void note_value(void *sketches, const char *name, const Allowed *value) {
     NameMap *map = sketches;
-    if (!value->opened)
+    if (value->concrete && !value->opened)
         name_map_set(map, name, sketch_of(map->arena, value->concrete));
 }
 

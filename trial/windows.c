@@ -9,7 +9,7 @@
 
 // In a small model these overlap by half, so any 13 neighbouring nodes lie together in one. A large
 // model has only the long ones, end to end.
-enum { SHORT_WINDOW = 4, LONG_WINDOW = 24 };
+enum { SHORT_WINDOW = 4, LONG_WINDOW = 24, FEW_ELEMENTS = 1024 };
 
 // A long sum is seldom tight, yet a set within this share of its tensor's largest value tells much.
 #define TELLING_WIDTH 0.02
@@ -73,8 +73,14 @@ static bool judge_window(Survey *survey, size_t from, size_t to, Level level, bo
     if (!excerpt_case(scratch, &observation->excerpts, from, to, false, observation->evaluation,
                       &window))
         return true;
+    Feeds feeds = window.sets.items->inputs;
+    // Allowed sets for every window of a large model would take far longer than all the rest.
+    bool plainly = observation->evaluation->plain &&
+                   (to - from > 1 || case_elements(&window.model, feeds) > FEW_ELEMENTS);
     const Evaluation *evaluation =
-        evaluate_any(scratch, target->profile, &window.model, window.sets.items->inputs, false);
+        plainly ? evaluate_plainly(scratch, target->profile, &window.model, feeds,
+                                   (Manner){.least_bulk = USUAL_LEAST_BULK})
+                : evaluate_any(scratch, target->profile, &window.model, feeds, false);
     if (evaluation->status != NODE_DONE)
         return true;
     declarations_correct(scratch, &window.model.graph, evaluation, &observation->excerpts.values);
@@ -84,8 +90,13 @@ static bool judge_window(Survey *survey, size_t from, size_t to, Level level, bo
     Outcome outcome;
     if (!trial_run(&trial, (Setting){target, level}, &outcome, error))
         return false;
+    if (verdict_fails(outcome.verdict)) {
+        if (!keep_failure(survey, &window, outcome.setting, error))
+            return false;
+        outcome = survey->windows->outcome;
+    }
     *checked = outcome.verdict == VERDICT_PASS && !outcome.blurred && !outcome.message;
-    return !verdict_fails(outcome.verdict) || keep_failure(survey, &window, outcome.setting, error);
+    return true;
 }
 
 // A runtime may have handed the node wider values than it showed, so a suspect is run again alone.
