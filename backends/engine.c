@@ -4,6 +4,8 @@
 
 void poison_fresh_memory(const Request *request) { mallopt(M_PERTURB, request->timed ? 0 : 0x3a); }
 
+void poison_pause(void) { mallopt(M_PERTURB, 0); }
+
 const char *options_find(Options options, const char *key) {
     FOR_EACH (option, options)
         if (string_equal(option->key, key))

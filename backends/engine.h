@@ -63,6 +63,8 @@ typedef struct {
 
 // A kernel that reads memory it never wrote then gives the same wrong answer each time.
 void poison_fresh_memory(const Request *request);
+// Until the next such call. Large copies that no kernel sees would only be slowed.
+void poison_pause(void);
 
 typedef LIST(Property) Options;
 

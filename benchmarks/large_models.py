@@ -1,4 +1,4 @@
-"""Real models, and models that grow: large_models.py [replay|grow|bench]"""
+"""Real models, and models that grow: large_models.py [minimize|grow|bench]"""
 
 import sys
 import tempfile
@@ -16,15 +16,7 @@ def minilm(name: str) -> str:
     return str(hf_hub_download("Xenova/all-MiniLM-L6-v2", f"onnx/{name}.onnx"))
 
 
-def replay_and_minimize(folder: Path) -> None:
-    for name in ("model", "model_quantized"):
-        run = harness("replay", minilm(name), "-b", NEW_ORT)
-        print(
-            f"replay {name} ({Path(minilm(name)).stat().st_size / 2**20:.0f} MB): "
-            f"{run.answer['verdict']}, "
-            f"{run.answer['results'][0].get('checked_share', 1):.1%} checked, "
-            f"{run.seconds:.0f} s, {run.megabytes:.0f} MB"
-        )
+def minimize(folder: Path) -> None:
     model = onnx.load(minilm("model"))
     residuals = [i for i, node in enumerate(model.graph.node) if node.name.endswith("output/Add")]
     onnx.save(plant(model, residuals[len(residuals) // 2], 384), folder / "planted.onnx")
@@ -62,6 +54,6 @@ def bench(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for step in sys.argv[1:] or ["replay", "grow", "bench"]:
+    for step in sys.argv[1:] or ["minimize", "grow", "bench"]:
         with tempfile.TemporaryDirectory() as scratch:
-            {"replay": replay_and_minimize, "grow": grow, "bench": bench}[step](Path(scratch))
+            {"minimize": minimize, "grow": grow, "bench": bench}[step](Path(scratch))

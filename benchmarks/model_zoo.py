@@ -49,7 +49,9 @@ def resnet50_qdq(path: Path) -> None:
             image = next(self.left, None)
             return None if image is None else {"image": image}
 
-    quantize_static(obtain(path.parent, "resnet50"), path, Images(), per_channel=True)
+    # With weights of the full range, onnxruntime's products saturate on a processor without VNNI.
+    original = obtain(path.parent, "resnet50")
+    quantize_static(original, path, Images(), per_channel=True, reduce_range=True)
 
 
 def distilgpt2(path: Path) -> None:

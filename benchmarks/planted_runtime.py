@@ -1,7 +1,7 @@
 """An `onnx.backend` that is onnxruntime, but for the fault that $PLANT names.
 
-`value:NAME` makes that value 1% too large. `whole:N` negates the first output of a model of at least
-N nodes, unless a value from inside is asked for, as a fault of a memory planner would hide.
+`value:NAME` makes that value 1% too large. `whole:N` negates the first output of a model of at
+least N nodes, unless a value from inside is asked for, as a fault of a memory planner would hide.
 """
 
 import os

@@ -49,7 +49,9 @@ def scale_value(model: onnx.ModelProto, name: str, gain: float) -> onnx.ModelPro
     for index, node in enumerate(graph.node):
         if node.output[0] == name:
             node.output[0] = "planted_x"
-            graph.initializer.append(numpy_helper.from_array(np.float32(gain), "planted_gain"))
+            graph.initializer.append(
+                numpy_helper.from_array(np.array(gain, np.float32), "planted_gain")
+            )
             graph.node.insert(
                 index + 1, helper.make_node("Mul", ["planted_x", "planted_gain"], [name])
             )

@@ -1,4 +1,7 @@
-"""Verdicts on real models: real_models.py FOLDER [pass|planted|whole|load-error|huge]... [NAME...]"""
+"""Verdicts on real models: real_models.py FOLDER [STEP...] [MODEL...]
+
+The steps are pass, noise, planted, whole, load-error and huge.
+"""
 
 import os
 import subprocess
@@ -19,6 +22,7 @@ PLANTED = f"python:module=planted_runtime,python={sys.executable}"
 TOKENS = ["--shape", "sequence_length=128"]
 SHAPES = {
     **dict.fromkeys(["minilm", "minilm-float16", "minilm-int8"], TOKENS),
+    "whisper-encoder": ["--shape", "input_features=1x80x3000"],
     "piper": ["--shape", "phonemes=64"],
 }
 
@@ -49,6 +53,26 @@ def five_layers(model: onnx.ModelProto) -> list[str]:
         if node.op_type in ("MatMul", "Gemm", "Conv") and node.input[1] in weights
     ]
     return [layers[round(step * (len(layers) - 1) / 4)] for step in range(5)]
+
+
+def in_noise(outputs: list[dict[str, float]]) -> float:
+    return max(output["rms"] / output["noise"] for output in outputs if output["noise"])
+
+
+def noise(path: Path, name: str) -> None:
+    """How far the optimizer moves the outputs, and how far a small fault does."""
+    if name == "piper":  # its outputs are random
+        return
+    shapes = SHAPES.get(name, [])
+    levels = [f"--backend={NEW_ORT},opt={level}" for level in ("none", "all")]
+    optimized = in_noise(harness("replay", path, *levels, *shapes).answer["results"][1]["outputs"])
+    print(f"{name}: optimizing moves the outputs by {optimized:.2g} times the noise")
+    if name in FLOAT32:
+        model = onnx.load(path)
+        with tempfile.NamedTemporaryFile(suffix=".onnx") as other:
+            onnx.save(scale_value(model, five_layers(model)[2], 1.01), other.name)
+            got = harness("compare", path, other.name, "-b", NEW_ORT, *shapes).answer
+        print(f"  and 1% in a middle layer by {in_noise(got['outputs']):.0f}")
 
 
 def planted(path: Path, name: str) -> None:
@@ -130,13 +154,11 @@ def huge(folder: Path) -> None:
         model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
         Path(scratch, "model.onnx").write_bytes(model.SerializeToString())
         run = harness("replay", Path(scratch, "model.onnx"), "-b", NEW_ORT)
-    print(
-        f"2560 MB of weights: {run.answer['verdict']} in {run.seconds:.0f} s, {run.megabytes:.0f} MB"
-    )
+    print(f"2.5 GiB: {run.answer['verdict']} in {run.seconds:.0f} s, {run.megabytes:.0f} MB")
 
 
 def main(folder: Path, words: list[str]) -> None:
-    for_each = {"pass": passes, "planted": planted, "whole": whole}
+    for_each = {"pass": passes, "noise": noise, "planted": planted, "whole": whole}
     once = {"load-error": load_error, "huge": huge}
     os.environ["PYTHONPATH"] = str(Path(__file__).parent.resolve())
     for step in [word for word in words if word not in MAKERS] or [*for_each, *once]:

@@ -212,11 +212,9 @@ const Command CONFORM_COMMAND = {
     "conform",
     "DIR",
     "Run every case below a folder against its stored outputs",
-    "Outputs are compared at a tolerance, leaving out elements that the specification\n"
-    "leaves open. A case without outputs is judged by the allowed sets. The official node tests "
-    "are\n"
-    "in the onnx package, under onnx/backend/test/data/node. The exit status is 1 if any case "
-    "fails.",
+    "Outputs are compared at a tolerance, leaving out elements that the specification leaves\n"
+    "open. A case without outputs is judged by the allowed sets. The official node tests are in\n"
+    "the onnx package, under onnx/backend/test/data/node. The exit status is 1 if any fails.",
     "harness conform corpus -b ort:version=1.25.1 --matrix",
     FLAGS,
     run_conform,

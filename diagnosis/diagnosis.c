@@ -36,7 +36,11 @@ bool examination_begin(Arena *arena, const Case *test_case, Targets targets, con
             trial_tell_stage(trial, arena_format(arena, "running the model on %s at opt=%s",
                                                  target_label(arena, target),
                                                  level_name(answer.setting.level)));
-            if (!trial_ask(trial, answer.setting, &answer.reply, error))
+            // A second run of a large model is dear, and one level's will do.
+            trial->once = large && i + 1 < target->level_count;
+            bool asked = trial_ask(trial, answer.setting, &answer.reply, error);
+            trial->once = false;
+            if (!asked)
                 return interrupted();
             LIST_PUSH(arena, trial->answers, answer);
             if (watcher && large && reply_run(&answer.reply, 0).status >= STATUS_ERROR)

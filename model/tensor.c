@@ -159,7 +159,7 @@ void tensor_set(Tensor *tensor, size_t index, Number value) {
 
 size_t packed_size(ElementType type, size_t count) {
     size_t bits = (size_t)type_facts(type)->bits;
-    return bits < 8 ? (count + 8 / bits - 1) / (8 / bits) : count * (bits / 8);
+    return bits && bits < 8 ? (count + 8 / bits - 1) / (8 / bits) : count * (bits / 8);
 }
 
 Bytes tensor_pack(Arena *arena, const Tensor *tensor) {

@@ -54,10 +54,13 @@ Spread *spread_create(Arena *arena, const Tensor *base) {
     return spread;
 }
 
-static void mark_unsteady(Spread *spread, size_t index) {
+// Where only a careless runtime comes to NaN or infinity, a finite result is still judged.
+typedef enum { STEADY, SPECIAL_IF_CARELESS, UNSTEADY } Steadiness;
+
+static void mark_unsteady(Spread *spread, size_t index, Steadiness steadiness) {
     if (!spread->unsteady)
         spread->unsteady = NEW_ARRAY(spread->arena, uint8_t, spread->base->count);
-    spread->unsteady[index] = true;
+    spread->unsteady[index] = GREATER(spread->unsteady[index], steadiness);
 }
 
 // Squares of doubles stay in range only in the unit of their class.
@@ -80,7 +83,7 @@ void spread_add(Spread *spread, const Tensor *twin, double weight) {
                 squares[size] += error * scales[size] * (error * scales[size]);
                 spread->most[size] = GREATER(spread->most[size], error);
             } else if (!same_number(values[i], base[i])) {
-                mark_unsteady(spread, start + i);
+                mark_unsteady(spread, start + i, UNSTEADY);
             }
         }
     }
@@ -93,7 +96,7 @@ void spread_add(Spread *spread, const Tensor *twin, double weight) {
 void spread_add_specials(Spread *spread, const Tensor *twin) {
     for (size_t i = 0; type_is_float(twin->type) && i < twin->count; i++)
         if (!isfinite(tensor_get(twin, i)))
-            mark_unsteady(spread, i);
+            mark_unsteady(spread, i, SPECIAL_IF_CARELESS);
 }
 
 Spread spread_joined(Arena *arena, const Spread *first, const Spread *second) {
@@ -106,7 +109,7 @@ Spread spread_joined(Arena *arena, const Spread *first, const Spread *second) {
     }
     for (size_t i = 0; second->unsteady && i < LESSER(first->base->count, second->base->count); i++)
         if (second->unsteady[i])
-            mark_unsteady(&both, i);
+            mark_unsteady(&both, i, second->unsteady[i]);
     return both;
 }
 
@@ -200,10 +203,10 @@ typedef struct {
 static Tally tally_errors(const Spread *spread, const double *noise, const Tensor *expected,
                           const Tensor *actual, Sets sets, double bar, Distance *distance) {
     Tally tally = {0};
-    double wanted[BLOCK], got[BLOCK];
-    // Subnormals may be flushed at any step. One step of an integer came from a float that was
-    // near.
+    double wanted[BLOCK] = {0}, got[BLOCK];
+    // Subnormals may be flushed at any step.
     double least = actual->type == TYPE_FLOAT64 ? DBL_MIN : 4 * FLT_MIN;
+    // One step of an integer came from a float that was near.
     double near = fmax(BLURRED_SHARE * spread->size, type_is_integer(actual->type) ? 1 : least);
     bool has_sets = sets.allowed && sets.allowed->cells;
     for (size_t start = 0; start < actual->count; start += BLOCK) {
@@ -215,7 +218,8 @@ static Tally tally_errors(const Spread *spread, const double *noise, const Tenso
                 (has_sets && is_settled(sets, start + i, actual)))
                 continue;
             tally.far += !finite || error > GREATER(BLURRED_SHARE * fabs(wanted[i]), near);
-            if ((spread->unsteady && spread->unsteady[start + i]) || (sets.may_overflow && !finite))
+            Steadiness steadiness = spread->unsteady ? spread->unsteady[start + i] : STEADY;
+            if (steadiness == UNSTEADY || (!finite && (steadiness || sets.may_overflow)))
                 continue;
             bool differs = !(error < least);
             double ratio = finite ? differs * error / GREATER(noise[class_of(wanted[i])], 0x1p-1070)

@@ -4,7 +4,7 @@
 
 #include "oracle/judge.h"
 
-// A result is wrong beyond so many times the noise. docs/verdicts.md has the measurements.
+// A result is wrong beyond so many times the noise. docs/benchmarks.md has the measurements.
 #define ELEMENT_THRESHOLD 10.0
 #define MEAN_THRESHOLD 5.0
 

@@ -38,10 +38,10 @@ def save_text(path, text, opset=21, **constants):
 def save_tower(path, rows=2, width=32, layers=20, gains=None):
     """Residual layers, over which allowed sets blur. `gains` scales the weights of some."""
     random = np.random.default_rng(0)
-    weights = {
-        f"w{i}": np.float32(random.normal(size=(width, width)) / width**0.5 * (gains or {}).get(i, 1))
-        for i in range(layers)
-    }
+    weights = {}
+    for i in range(layers):
+        gain = (gains or {}).get(i, 1)
+        weights[f"w{i}"] = np.float32(random.normal(size=(width, width)) / width**0.5 * gain)
     body = " ".join(
         f"m{i} = MatMul(x{i}, w{i}) t{i} = Erf(m{i}) a{i} = Add(x{i}, t{i}) "
         f"x{i + 1} = LayerNormalization(a{i}, g)"

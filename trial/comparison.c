@@ -1,9 +1,11 @@
 #include "trial/comparison.h"
 
 #include "model/describe.h"
+#include "oracle/plain.h"
 #include "oracle/rounding.h"
 #include "support/process.h"
 #include "trial/first_difference.h"
+#include "trial/fixed_draws.h"
 
 // A converted model takes narrower floats, or narrower integers that hold the same values.
 static bool convert(Arena *arena, const ValueInfo *input, Value *value, Error *error) {
@@ -124,8 +126,28 @@ static void compare_set(Comparison *comparison, Values first, Values second) {
     }
 }
 
+// Only the first data set is kept, since the shape of what is drawn may differ between sets.
+static void fix_draws(Trial *trial, const Profile *profile) {
+    Arena *arena = trial->arena;
+    const Case *test_case = trial->test_case;
+    Case *fixed = NEW(arena, Case);
+    case_fix_draws(arena, test_case, 0,
+                   evaluate_plainly(arena, profile, &test_case->model,
+                                    test_case->sets.items->inputs,
+                                    (Manner){.least_bulk = USUAL_LEAST_BULK}),
+                   fixed);
+    *trial = (Trial){.arena = arena, .test_case = fixed, .once = true, .watcher = trial->watcher};
+}
+
 bool compare_models(Comparison *comparison, Error *error) {
     Trial *first = comparison->first, *second = comparison->second;
+    bool draws = false;
+    FOR_EACH (node, first->test_case->model.graph.nodes)
+        draws |= node_draws(node);
+    if (draws) {
+        fix_draws(first, comparison->target->profile);
+        fix_draws(second, comparison->target->profile);
+    }
     Reply replies[2];
     if (!run_model(first, comparison->target, "first", &replies[0], error) ||
         !run_model(second, comparison->target, "second", &replies[1], error))

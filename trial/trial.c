@@ -102,7 +102,8 @@ static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *erro
     if ((plain || blurred) && interrupted())
         return FAIL(error, "interrupted");
     Run first = reply_run(&worst->reply, 0);
-    if (worst->verdict != VERDICT_BUG && first.status == STATUS_OK && !trial->once)
+    if (worst->verdict != VERDICT_BUG && first.status == STATUS_OK &&
+        worst->reply.runs.count > sets)
         verdict_on_repeat(trial_evaluation(trial, setting.target->profile, 0), first,
                           reply_run(&worst->reply, sets), worst);
     return true;

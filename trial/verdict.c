@@ -67,10 +67,14 @@ bool verdict_needs_oracle(const Reply *reply, size_t set) {
 
 void verdict_on_run(Arena *arena, const Evaluation *evaluation, Outcome *outcome) {
     Run run = reply_run(&outcome->reply, outcome->set);
-    outcome->plain = evaluation && evaluation->plain;
-    if (run.status == STATUS_UNSUPPORTED)
-        conclude(outcome, VERDICT_UNSUPPORTED, SYMPTOM_NONE, run.message);
-    else if ((run.status == STATUS_HANG || outcome->reply.bloated) && evaluation->exhausted)
+    if (!verdict_needs_oracle(&outcome->reply, outcome->set)) {
+        bool crashed = run.status == STATUS_CRASH;
+        conclude(outcome, crashed ? VERDICT_BUG : VERDICT_UNSUPPORTED,
+                 crashed ? SYMPTOM_CRASH : SYMPTOM_NONE, run.message);
+        return;
+    }
+    outcome->plain = evaluation->plain;
+    if ((run.status == STATUS_HANG || outcome->reply.bloated) && evaluation->exhausted)
         conclude(outcome, VERDICT_INCONCLUSIVE, SYMPTOM_NONE,
                  arena_format(arena, "%s, and the oracle gave up too", run.message));
     else if (outcome->plain &&

@@ -178,6 +178,7 @@ static void serve_onnxruntime(void *state, Arena *arena, const Request *request,
         list_outputs(runtime, session, &outputs)) {
         FOR_EACH (feeds, request->runs) {
             Run run = {STATUS_OK};
+            poison_fresh_memory(request);
             memset(&runtime->values, 0, sizeof runtime->values);
             if (!run_feeds(runtime, session, &outputs, *feeds, &run.outputs))
                 run = (Run){runtime->status, runtime->message};

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { LARGE_TENSOR = 1 << 16 };
+
 // onnxruntime's header numbers the element types as ONNX does, up to these.
 static int ort_code(ElementType type, bool as_onnx) {
     switch (as_onnx ? TYPE_UNDEFINED : type) {
@@ -88,6 +90,8 @@ static bool tensor_from_ort(Runtime *runtime, OrtValue *source, Value *value) {
     Tensor *tensor = tensor_create(runtime->arena, type, &shape);
     if (!tensor)
         return decline(runtime, STATUS_ERROR, "an output has a negative or enormous dimension");
+    if (tensor->count > LARGE_TENSOR)
+        poison_pause();
     *value = value_of_tensor(tensor);
     for (size_t i = 0; type == TYPE_STRING && i < tensor->count; i++) {
         Bytes *text = &tensor_texts(tensor)[i];

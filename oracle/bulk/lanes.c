@@ -38,6 +38,38 @@ static void lane_put(const Strips *lanes, size_t lane, const Sink *sink) {
 
 enum { PLAIN, LOGARITHM };
 
+// Replaces each x by exp(x - peak), to within 4 ULP of a double. libm's exp does not vectorize.
+VECTORIZED static void decay(size_t count, double peak, double *restrict x,
+                             double *restrict shifts) {
+    const double rounder = 0x1.8p52, ln2_high = 0x1.62e42fee00000p-1,
+                 ln2_low = 0x1.a39ef35793c76p-33;
+    for (size_t i = 0; i < count; i++) {
+        double shift = shifts[i] = peak - x[i], moved = rounder - shift * M_LOG2E;
+        double whole = moved - rounder, rest = -shift - whole * ln2_high - whole * ln2_low;
+        double series = 1;
+#pragma GCC unroll 13
+        for (int term = 13; term > 0; term--)
+            series = 1 + series * (rest * (1.0 / term));
+        union {
+            double real;
+            uint64_t bits;
+        } power = {moved};
+        power.bits = (power.bits + 1023) << 52;
+        x[i] = shift > 700 ? 0 : series * power.real;
+    }
+}
+
+VECTORIZED static double greatest(size_t count, const double *x) {
+    double most[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4)
+        for (size_t k = 0; k < 4; k++)
+            most[k] = GREATER(most[k], x[i + k]);
+    for (; i < count; i++)
+        most[0] = GREATER(most[0], x[i]);
+    return fmax(fmax(most[0], most[1]), fmax(most[2], most[3]));
+}
+
 static bool run_softmax(Call *call, const BulkOperator *row) {
     const Allowed *input = call->inputs[0];
     int rank = input->shape.rank, axis = call_axis(call, node_int(call->node, "axis"), rank);
@@ -48,13 +80,8 @@ static bool run_softmax(Call *call, const BulkOperator *row) {
                    sum_error(input->type, lanes.length);
     for (size_t lane = 0; lane < lanes.count; lane++) {
         lane_load(&lanes, lane);
-        double peak = -INFINITY, total = 0;
-        for (size_t i = 0; i < lanes.length; i++)
-            peak = GREATER(peak, x[i]);
-        for (size_t i = 0; i < lanes.length; i++) {
-            shifts[i] = peak - x[i];
-            x[i] = shifts[i] > 700 ? 0 : exp(-shifts[i]);
-        }
+        double peak = greatest(lanes.length, x), total = 0;
+        decay(lanes.length, peak, x, shifts);
         for (size_t i = 0; i < lanes.length; i++)
             total += x[i];
         double inverse = 1 / total, logarithm = log(total);

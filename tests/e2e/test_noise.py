@@ -1,0 +1,103 @@
+"""Where allowed sets are too wide to tell, the noise passes a right result and no wrong one."""
+
+import numpy as np
+import pytest
+from building import model_from_text, model_of_node, save_tower, write_case
+from running import NEW_ORT, aimed, answer, erring
+
+RANDOM = np.random.default_rng(2)
+FAILS = ("bug", "divergence")
+
+
+def normal(*shape, dtype=np.float32):
+    return RANDOM.normal(size=shape).astype(dtype)
+
+
+HEADS = [normal(1, 2, 4, 8) for _ in range(3)]
+WIDE_SETS = {
+    "log-softmax": ("LogSoftmax", [normal(3, 8) * 60], {}),
+    "softcap": ("Attention", HEADS, {"softcap": 2.0, "opset": 23}),
+    "long-sum": ("ReduceSum", [np.abs(normal(2, 3000, dtype="e")), np.array([1])], {}),
+    "long-product": ("MatMul", [np.ones((1, 4096), "e"), np.ones((4096, 2), "e")], {}),
+    "far-mean": ("LayerNormalization", [normal(2, 8) + 1000, np.ones(8, "f")], {}),
+}
+
+
+@pytest.mark.parametrize("name", WIDE_SETS)
+def test_one_node_with_wide_sets_is_judged(name, tmp_path):
+    op, inputs, attributes = WIDE_SETS[name]
+    case = write_case(tmp_path, model_of_node(op, inputs, **attributes), inputs)
+    assert answer("replay", case, "-b", "reference")["verdict"] == "pass"
+    assert erring("replay", case, ERR="y[0] *= y[0].dtype.type(0.85)")["verdict"] in FAILS
+
+
+def test_a_divergence_names_its_rule(tmp_path):
+    op, inputs, _ = WIDE_SETS["long-product"]
+    case = write_case(tmp_path, model_of_node(op, inputs), inputs)
+    [result] = erring("replay", case, ERR="y[0] /= 2")["results"]
+    assert (result["verdict"], result["rule"]) == ("divergence", "noise")
+
+
+@pytest.fixture(scope="module", params=[(2, 32, 20), (64, 256, 9)], ids=["sets", "plain"])
+def tower(request, tmp_path_factory):
+    return save_tower(tmp_path_factory.mktemp("tower") / "m.onnx", *request.param)
+
+
+def test_a_deep_model_passes_with_every_node_checked(tower):
+    got = answer("replay", tower, "-b", NEW_ORT, "-b", "cpu", "--fail-on", "inconclusive")
+    assert (got["verdict"], got["checked_share"]) == ("pass", 1)
+    [difference] = got["results"][1]["outputs"]
+    assert not difference["differs"] and 0 < difference["rms"] < 10 * difference["noise"] < 1e-3
+
+
+@pytest.mark.parametrize("layer", ["m0", "t4", "x9"])
+def test_a_small_error_in_one_layer_is_found_and_named(layer, tower):
+    [result] = erring("replay", tower, SCALE=f"{layer}=1.002", status=1)["results"]
+    assert result["verdict"] == "bug" and result["node"].startswith(f"{layer} = ")
+
+
+@pytest.mark.parametrize("harm", ["y[0] *= -1", "y[0] *= 1.01", "y[0][-1, -1] += 0.01"])
+def test_a_fault_that_needs_the_whole_graph_is_found(harm, tower):
+    whole = f"if len(model.graph.node) > 30 and len(y) == 1: {harm}"
+    assert erring("replay", tower, ERR=whole, status=1)["verdict"] in FAILS
+
+
+@pytest.mark.parametrize("harm", ["*= 1.001", "= np.nan", "= np.inf"])
+def test_one_wrong_element_among_a_million_is_found(harm, tmp_path):
+    x = [normal(1000, 1001) + 4]
+    case = write_case(tmp_path, model_of_node("Exp", x), x)
+    [result] = erring("replay", case, ERR=f"y[0][-1, -1] {harm}", status=1)["results"]
+    assert "y0[999,1000]" in result["summary"] and "(1 of " in result["summary"]
+
+
+def test_noise_as_large_as_the_result_is_no_pass(tmp_path):
+    step = "a{0} = Mul(x{0}, k) x{1} = Sin(a{0})"
+    body = " ".join(step.format(i, i + 1) for i in range(12))
+    text = f"g (float[64] x0) => (float[64] x12) <float k = {{100}}> {{ {body} }}"
+    case = write_case(tmp_path, model_from_text(text), [normal(64)])
+    wrong = "if len(model.graph.node) > 20 and len(y) == 1: y[0] *= -1"
+    assert erring("replay", case, ERR=wrong, status=0)["verdict"] == "inconclusive"
+    erring("replay", case, "--fail-on", "inconclusive", ERR=wrong, status=1)
+
+
+def test_nan_is_excused_only_where_a_lawful_formula_gives_it(tmp_path):
+    op, (x, scale), _ = WIDE_SETS["far-mean"]
+    for mean, verdict in ((10000, "inconclusive"), (10, "bug")):
+        inputs = [x - 1000 + mean, scale]
+        case = write_case(tmp_path / str(mean), model_of_node(op, inputs), inputs)
+        assert erring("replay", case, ERR="y[0][:] = np.nan")["verdict"] == verdict
+
+
+BULK = [
+    "Add,Sub,Mul,Div,Pow,Sqrt,Erf,Tanh,Sigmoid,Relu,Exp,Where,Cast,Clip,Gelu",
+    "MatMul,Gemm,MatMulInteger,QuantizeLinear,DequantizeLinear,DynamicQuantizeLinear",
+    "Conv,ConvTranspose,MaxPool,AveragePool,GlobalAveragePool,BatchNormalization",
+    "Softmax,LogSoftmax,LayerNormalization,ReduceMean,ReduceSum,ReduceMax",
+    "Transpose,Concat,Slice,Gather,Expand,Pad,Split",
+]
+
+
+@pytest.mark.parametrize("ops", BULK)
+def test_bulk_kernels_stay_inside_the_allowed_sets(ops, tmp_path):
+    run = aimed("reference:bulk=on", tmp_path / "s.db", ops, cases=300, status=0)
+    assert run["findings"] == 0 and run["unsupported"] < 100

@@ -1,0 +1,1 @@
+executable('test-verdict', 'test_verdict.c', dependencies: [cmocka, trial])
