@@ -1,175 +1,100 @@
 #include "backends/backend.h"
 
-#include "backends/protocol.h"
+#include "backends/connection.h"
 #include "model/onnx_file.h"
 #include "support/checked.h"
 #include "support/clock.h"
 #include "support/process.h"
+#include "support/process_group.h"
 #include "support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WATCH_MILLISECONDS = 20, START_SECONDS = 120, LOG_BYTES = 4096 };
+enum { START_SECONDS = 120, HISTORY_BYTES = 2 << 20, SIGNAL_MILLISECONDS = 300 };
 
 struct Backend {
     Arena *arena, *inbox;
     const Spec *spec;
-    Limits limits;
+    double timeout;
     Capabilities capabilities;
     Usage usage;
     double slowest_seconds; // of the recent answers
-    pid_t leader, server;   // the process that was spawned, and the one that serves; 0 if none runs
-    int socket, log;
+    Connection connection;
+    // The requests that the present process has served. The newer part comes last.
+    struct History {
+        Arena *arena;
+        Messages requests;
+    } history[2];
 };
 
-typedef enum {
-    TRANSFER_DONE,
-    TRANSFER_CLOSED,
-    TRANSFER_LATE,
-    TRANSFER_BLOATED,
-    TRANSFER_INTERRUPTED
-} Transfer;
-
-static Transfer await(const Backend *backend, short event, double deadline) {
-    struct pollfd socket = {backend->socket, event};
-    while (poll(&socket, 1, WATCH_MILLISECONDS) <= 0) {
-        if (interrupted())
-            return TRANSFER_INTERRUPTED;
-        // Resident memory is watched, since a limit on address space breaks sanitizers and CUDA.
-        if (process_resident_bytes(backend->server) > backend->limits.memory)
-            return TRANSFER_BLOATED;
-        if (wall_seconds() > deadline)
-            return TRANSFER_LATE;
-    }
-    return TRANSFER_DONE;
+static void forget_older_requests(Backend *backend) {
+    Arena *arena = backend->history[0].arena;
+    arena_reset(arena);
+    backend->history[0] = backend->history[1];
+    backend->history[1] = (struct History){arena};
 }
 
-static Transfer transfer(const Backend *backend, short event, void *data, size_t size,
-                         double deadline) {
-    for (size_t done = 0; done < size;) {
-        char *rest = (char *)data + done;
-        ssize_t moved = event == POLLIN
-                            ? recv(backend->socket, rest, size - done, MSG_DONTWAIT)
-                            : send(backend->socket, rest, size - done, MSG_DONTWAIT | MSG_NOSIGNAL);
-        if (moved > 0) {
-            done += (size_t)moved;
-            if (done < size && interrupted())
-                return TRANSFER_INTERRUPTED;
-            continue;
-        }
-        Transfer waited =
-            moved < 0 && errno == EAGAIN ? await(backend, event, deadline) : TRANSFER_CLOSED;
-        if (waited != TRANSFER_DONE)
-            return waited;
-    }
-    return TRANSFER_DONE;
+static void note_server(Backend *backend, int pid) {
+    connection_set_server(&backend->connection, pid > 0 ? pid : backend->connection.leader);
+    forget_older_requests(backend);
+    forget_older_requests(backend);
 }
 
-static Transfer receive(const Backend *backend, Arena *arena, double deadline, Bytes *message) {
-    uint64_t size = 0;
-    Transfer result = transfer(backend, POLLIN, &size, sizeof size, deadline);
-    if (result != TRANSFER_DONE)
-        return result;
-    uint8_t *data = size <= backend->limits.memory ? arena_try_allocate(arena, size, 1) : NULL;
-    *message = (Bytes){data, size};
-    return data ? transfer(backend, POLLIN, data, size, deadline) : TRANSFER_BLOATED;
+static void remember(Backend *backend, Frame frame) {
+    if (arena_mark(backend->history[1].arena).used > HISTORY_BYTES)
+        forget_older_requests(backend);
+    struct History *newer = &backend->history[1];
+    if (frame_size(frame) < HISTORY_BYTES)
+        LIST_PUSH(newer->arena, newer->requests, frame_message(newer->arena, frame));
 }
 
-// Gives the status with which the worker ended. One that has closed its socket is given a moment
-// to end by itself, so that the status is its own.
-static int stop(Backend *backend, bool ending) {
-    int status = 0;
-    if (!backend->leader)
-        return status;
-    siginfo_t ended = {0};
-    for (int tries = 0; ending && tries < 500 && !ended.si_pid; tries++)
-        if (waitid(P_PID, (id_t)backend->leader, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-            !ended.si_pid)
-            usleep(1000);
-    kill(-backend->leader, SIGKILL);
-    waitpid(backend->leader, &status, 0);
-    close(backend->socket);
-    backend->leader = backend->server = 0;
-    return status;
+// The last of them is the one in hand, if it was small.
+static Messages requests_before(const Backend *backend, Arena *arena, bool small) {
+    Messages all = {0};
+    for (size_t i = 0; i < COUNT_OF(backend->history); i++)
+        FOR_EACH (request, backend->history[i].requests)
+            LIST_PUSH(arena, all,
+                      (Bytes){arena_copy(arena, request->data, request->size), request->size});
+    all.count -= small && all.count;
+    return all;
 }
 
-static const char *log_tail(const Backend *backend, Arena *arena) {
-    char *text = arena_allocate(arena, LOG_BYTES + 1, 1);
-    off_t size = lseek(backend->log, 0, SEEK_END);
-    return pread(backend->log, text, LOG_BYTES, GREATER(size - LOG_BYTES, 0)) > 0 ? text : NULL;
-}
-
-static char *const *command_line(Arena *arena, const Spec *spec) {
-    Names words = {0};
-    if (spec->engine) {
-        LIST_PUSH(arena, words, "/proc/self/exe");
-        LIST_PUSH(arena, words, "worker");
-        LIST_PUSH(arena, words, spec->text);
-    } else {
-        LIST_PUSH(arena, words, options_find(spec->options, "command"));
-        FOR_EACH (option, spec->options)
-            LIST_PUSH(arena, words, arena_format(arena, "%s=%s", option->key, option->value));
-    }
-    LIST_PUSH(arena, words, NULL);
-    return (char *const *)words.items;
-}
-
-static bool spawn(Backend *backend, Arena *arena, Error *error) {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return FAIL(error, "cannot make a socket: %s", strerror(errno));
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, ends[1], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, backend->log, STDERR_FILENO);
-    // In a group of its own, the worker does not get the terminal's Ctrl-C and look as if it
-    // crashed.
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    char *const *words = command_line(arena, backend->spec);
-    pid_t leader = 0;
-    int code = posix_spawnp(&leader, words[0], &files, &attributes, words, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
-    close(ends[1]);
-    if (code != 0) {
-        close(ends[0]);
-        return FAIL(error, "cannot run %s: %s", words[0], strerror(code));
-    }
-    backend->socket = ends[0];
-    backend->leader = backend->server = leader;
-    return true;
+static bool fail_unframed(Arena *arena, Bytes text, Error *error) {
+    return FAIL(error,
+                "the worker wrote '%s' on standard output, which is for the worker protocol alone; "
+                "make it print on standard error",
+                text_printable(arena, arena_copy(arena, text.data, text.size)));
 }
 
 static bool start(Backend *backend, Arena *arena, Greeting *greeting, Error *error) {
-    if (!spawn(backend, arena, error))
+    Connection *connection = &backend->connection;
+    if (!connection_open(connection, arena, backend->spec, error))
         return false;
     Bytes message = {0};
-    Transfer result = receive(backend, arena, wall_seconds() + START_SECONDS, &message);
+    Transfer result =
+        connection_receive(connection, arena, wall_seconds() + START_SECONDS, &message);
     if (result == TRANSFER_DONE && greeting_decode(arena, message, greeting, error) &&
         (!greeting->failure || FAIL(error, "%s", greeting->failure))) {
-        backend->server = greeting->pid > 0 ? greeting->pid : backend->leader;
+        note_server(backend, greeting->pid);
         return true;
     }
-    const char *end = process_describe_end(arena, stop(backend, result == TRANSFER_CLOSED));
-    const char *log = log_tail(backend, arena);
+    const char *end =
+        process_describe_end(arena, connection_close(connection, result == TRANSFER_CLOSED));
+    const char *log = connection_log(connection, arena);
+    if (result == TRANSFER_UNFRAMED)
+        return fail_unframed(arena, message, error);
     if (result == TRANSFER_CLOSED)
         error_set(error, "the worker did not start (%s)%s%s", end, log ? ": " : "", log ? log : "");
     else if (result == TRANSFER_BLOATED)
-        error_set(error, "the worker needs more than its memory cap to start, or does not speak "
-                         "the worker protocol");
+        error_set(error, "the worker needs more than its memory cap to start");
     else if (result != TRANSFER_DONE)
         error_set(error, result == TRANSFER_LATE ? "the worker never said that it was ready"
                                                  : "interrupted");
@@ -179,23 +104,23 @@ static bool start(Backend *backend, Arena *arena, Greeting *greeting, Error *err
 bool backend_create(const Spec *spec, Limits limits, Backend **created, Error *error) {
     Arena *arena = arena_create(UNLIMITED);
     Backend *backend = NEW(arena, Backend);
+    int log = memfd_create("worker-log", MFD_CLOEXEC);
     *backend = (Backend){.arena = arena,
                          .inbox = arena_create(UNLIMITED),
                          .spec = spec,
-                         .limits = limits,
-                         .log = memfd_create("worker-log", MFD_CLOEXEC)};
+                         .timeout = limits.timeout,
+                         .connection = {.log = log, .memory = limits.memory},
+                         .history = {{arena_create(UNLIMITED)}, {arena_create(UNLIMITED)}}};
     const char *timeout = options_find(spec->options, "timeout"),
                *memory = options_find(spec->options, "memory");
     Greeting greeting;
-    if ((backend->log >= 0 && fcntl(backend->log, F_SETFL, O_APPEND) == 0) ||
-        FAIL(error, "%s", strerror(errno))) {
-        if ((!timeout || parse_duration(timeout, &backend->limits.timeout, error)) &&
-            (!memory || parse_size(memory, &backend->limits.memory, error)) &&
-            start(backend, arena, &greeting, error)) {
-            backend->capabilities = greeting.capabilities;
-            *created = backend;
-            return true;
-        }
+    if (((log >= 0 && fcntl(log, F_SETFL, O_APPEND) == 0) || FAIL(error, "%s", strerror(errno))) &&
+        (!timeout || parse_duration(timeout, &backend->timeout, error)) &&
+        (!memory || parse_size(memory, &backend->connection.memory, error)) &&
+        start(backend, arena, &greeting, error)) {
+        backend->capabilities = greeting.capabilities;
+        *created = backend;
+        return true;
     }
     backend_destroy(backend);
     return FAIL_IN(error, "backend '%s'", spec->text);
@@ -204,76 +129,159 @@ bool backend_create(const Spec *spec, Limits limits, Backend **created, Error *e
 void backend_destroy(Backend *backend) {
     if (!backend)
         return;
-    if (backend->leader)
-        shutdown(backend->socket, SHUT_RDWR);
-    stop(backend, true);
-    if (backend->log >= 0)
-        close(backend->log);
+    if (backend->connection.leader)
+        shutdown(backend->connection.socket, SHUT_RDWR);
+    connection_close(&backend->connection, true);
+    if (backend->connection.log >= 0)
+        close(backend->connection.log);
+    for (size_t i = 0; i < COUNT_OF(backend->history); i++)
+        arena_destroy(backend->history[i].arena);
     arena_destroy(backend->inbox);
     arena_destroy(backend->arena);
 }
 
-void backend_restart(Backend *backend) {
-    // A worker that forks its servers replaces one when it is sent an empty frame.
-    ArenaMark mark = arena_mark(backend->arena);
-    double deadline = wall_seconds() + backend->limits.timeout;
+static bool await_next_server(Backend *backend, double deadline) {
     Bytes message = {0};
     Greeting greeting;
     Error error;
-    if (backend->server != backend->leader &&
-        transfer(backend, POLLOUT, &(uint64_t){0}, FRAME_HEADER_SIZE, deadline) == TRANSFER_DONE &&
-        receive(backend, backend->arena, deadline, &message) == TRANSFER_DONE &&
-        greeting_decode(backend->arena, message, &greeting, &error))
-        backend->server = greeting.pid;
-    else
-        stop(backend, false);
-    arena_rewind(backend->arena, mark);
+    bool greeted = connection_receive(&backend->connection, backend->inbox, deadline, &message) ==
+                       TRANSFER_DONE &&
+                   greeting_decode(backend->inbox, message, &greeting, &error);
+    if (greeted)
+        note_server(backend, greeting.pid);
+    arena_reset(backend->inbox);
+    return greeted;
+}
+
+void backend_restart(Backend *backend) {
+    // A worker that forks its servers replaces one when it is sent an empty frame.
+    Connection *connection = &backend->connection;
+    double deadline = wall_seconds() + backend->timeout;
+    Frame empty = {&(Bytes){(const uint8_t[FRAME_HEADER_SIZE]){0}, FRAME_HEADER_SIZE}, 1};
+    if (connection->server == connection->leader ||
+        connection_send(connection, empty, deadline) != TRANSFER_DONE ||
+        !await_next_server(backend, deadline))
+        connection_close(connection, false);
+}
+
+// That is far faster than a new start, but would leave the server's own children running.
+static bool replace_server(Backend *backend) {
+    const Connection *connection = &backend->connection;
+    return connection->server != connection->leader &&
+           getpgid(connection->server) == connection->leader &&
+           process_group_size(connection->leader, connection->leader, SIZE_MAX).members == 1 &&
+           kill(connection->server, SIGKILL) == 0 && await_next_server(backend, wall_seconds() + 1);
 }
 
 const Capabilities *backend_capabilities(const Backend *backend) { return &backend->capabilities; }
 
 Usage backend_usage(const Backend *backend) { return backend->usage; }
 
-static void take_answer(Backend *backend, Arena *arena, Bytes message, size_t run_count,
-                        Reply *reply) {
+typedef struct {
+    Arena *arena;
+    const Request *request;
+    Reply *reply;
+    bool small;     // it is in the history
+    int end_status; // of a process that ended
+} Exchange;
+
+static void note_end(const Backend *backend, Exchange *exchange, int status) {
+    exchange->end_status = status;
+    *exchange->reply =
+        (Reply){.status = STATUS_CRASH,
+                .message = process_describe_end(exchange->arena, status),
+                .earlier = requests_before(backend, exchange->arena, exchange->small)};
+}
+
+static void take_answer(Backend *backend, Exchange *exchange, Bytes message) {
+    Arena *arena = exchange->arena;
+    Reply *reply = exchange->reply;
     Greeting greeting;
     Error error;
     if (message_is_greeting(message) && greeting_decode(arena, message, &greeting, &error)) {
-        backend->server = greeting.pid;
-        *reply = (Reply){STATUS_CRASH, process_describe_end(arena, greeting.end_status)};
+        note_end(backend, exchange, greeting.end_status);
+        note_server(backend, greeting.pid);
     } else if (!reply_decode(arena, message, reply, &error) ||
-               (reply->status == STATUS_OK && reply->runs.count != run_count &&
-                !backend->capabilities.rewrites &&
+               (reply->status == STATUS_OK && reply->runs.count != exchange->request->runs.count &&
+                !backend->capabilities.rewrites && !reply->failure &&
                 !FAIL(&error, "it has the wrong number of runs"))) {
-        stop(backend, false);
+        connection_close(&backend->connection, false);
         *reply = (Reply){STATUS_CRASH, arena_format(arena, "garbled reply: %s", error.message)};
     }
 }
 
-static double patience(const Backend *backend, const Request *request) {
-    double timeout = backend->limits.timeout;
-    return request->hasty && backend->slowest_seconds > 0
-               ? LESSER(timeout, 0.1 + 10 * backend->slowest_seconds)
-               : timeout;
+static void take_silence(Backend *backend, Exchange *exchange, Transfer result) {
+    Reply *reply = exchange->reply;
+    if (result == TRANSFER_LATE) {
+        *reply = (Reply){STATUS_HANG,
+                         arena_format(exchange->arena, "no answer in %g s", backend->timeout)};
+        if (!replace_server(backend))
+            connection_close(&backend->connection, false);
+        return;
+    }
+    note_end(backend, exchange, connection_close(&backend->connection, result == TRANSFER_CLOSED));
+    reply->bloated = result == TRANSFER_BLOATED;
+    if (reply->bloated)
+        reply->message =
+            arena_format(exchange->arena, "went over the memory cap of %" PRIu64 " MiB",
+                         backend->connection.memory >> 20);
 }
 
-// A worker that forks its servers replaces one far faster than it starts.
-static bool replace_server(Backend *backend, Arena *arena) {
-    Bytes message = {0};
+static double patience(const Backend *backend, const Request *request) {
+    return request->hasty && backend->slowest_seconds > 0
+               ? LESSER(backend->timeout, 0.1 + 10 * backend->slowest_seconds)
+               : backend->timeout;
+}
+
+static bool run_exchange(Backend *backend, Exchange *exchange, Error *error) {
+    Connection *connection = &backend->connection;
+    Arena *arena = exchange->arena;
+    Reply *reply = exchange->reply;
     Greeting greeting;
-    Error error;
-    if (backend->server == backend->leader || getpgid(backend->server) != backend->leader ||
-        kill(backend->server, SIGKILL) != 0 ||
-        receive(backend, arena, wall_seconds() + 1, &message) != TRANSFER_DONE ||
-        !greeting_decode(arena, message, &greeting, &error))
+    if (ftruncate(connection->log, 0) != 0)
+        return FAIL(error, "%s", strerror(errno));
+    if (!connection->leader && !start(backend, arena, &greeting, error))
         return false;
-    backend->server = greeting.pid;
-    return true;
+    ArenaMark mark = arena_mark(arena);
+    Frame frame = request_encode(arena, exchange->request);
+    exchange->small = frame_size(frame) < HISTORY_BYTES;
+    remember(backend, frame);
+    double began = wall_seconds(), deadline = began + patience(backend, exchange->request);
+    Transfer result = connection_send(connection, frame, deadline);
+    arena_rewind(arena, mark);
+    Bytes message = {0};
+    if (result == TRANSFER_DONE)
+        result = connection_receive(connection, backend->inbox, deadline, &message);
+    // A worker that answers quickly is never watched while it works.
+    if (result == TRANSFER_DONE && connection_is_bloated(connection))
+        result = TRANSFER_BLOATED;
+    double seconds = wall_seconds() - began;
+    bool framed = result != TRANSFER_UNFRAMED || fail_unframed(arena, message, error);
+    if (result == TRANSFER_DONE) {
+        take_answer(backend, exchange, message);
+        backend->slowest_seconds = GREATER(0.9 * backend->slowest_seconds, seconds);
+    } else {
+        take_silence(backend, exchange, result);
+    }
+    arena_reset(backend->inbox);
+    reply->wall_seconds = reply->wall_seconds > 0 ? reply->wall_seconds : seconds;
+    if (reply->status >= STATUS_CRASH) {
+        reply->log = connection_log(connection, arena);
+        reply->worker_seconds = seconds;
+    }
+    backend->usage.runtime_seconds += reply->runtime_seconds;
+    backend->usage.worker_seconds += reply->worker_seconds;
+    return framed && (!reply->failure || FAIL(error, "%s", reply->failure));
+}
+
+// These signals come from a scheduler or a user, who may reach the worker before the harness.
+static bool was_told_to_stop(int status) {
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - 128;
+    return number == SIGTERM || number == SIGINT || number == SIGHUP;
 }
 
 bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *reply,
                  Error *error) {
-    Greeting greeting;
     if (request->model.size > MAX_MESSAGE_BYTES)
         return FAIL(
             error,
@@ -281,45 +289,15 @@ bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *
             backend->spec->text,
             backend->capabilities.reads_files ? "gets only the main graph's by path"
                                               : "takes none by path");
-    if (ftruncate(backend->log, 0) != 0 ||
-        (!backend->leader && !start(backend, arena, &greeting, error)))
-        return FAIL_IN(error, "backend '%s'", backend->spec->text);
-    ArenaMark mark = arena_mark(arena);
-    Frame frame = request_encode(arena, request);
-    Bytes message = {0};
-    double began = wall_seconds(), deadline = began + patience(backend, request);
-    Transfer result = TRANSFER_DONE;
-    for (size_t i = 0; i < frame.count && result == TRANSFER_DONE; i++)
-        result =
-            transfer(backend, POLLOUT, (void *)frame.items[i].data, frame.items[i].size, deadline);
-    arena_rewind(arena, mark);
-    if (result == TRANSFER_DONE)
-        result = receive(backend, backend->inbox, deadline, &message);
-    if (result == TRANSFER_DONE) {
-        take_answer(backend, arena, message, request->runs.count, reply);
-        reply->wall_seconds =
-            reply->wall_seconds > 0 ? reply->wall_seconds : wall_seconds() - began;
-        backend->slowest_seconds = GREATER(0.9 * backend->slowest_seconds, wall_seconds() - began);
-    } else if (result == TRANSFER_LATE) {
-        *reply =
-            (Reply){STATUS_HANG, arena_format(arena, "no answer in %g s", backend->limits.timeout)};
-        if (!replace_server(backend, arena))
-            stop(backend, false);
-    } else {
-        *reply = (Reply){STATUS_CRASH,
-                         process_describe_end(arena, stop(backend, result == TRANSFER_CLOSED))};
-        reply->bloated = result == TRANSFER_BLOATED;
-        if (reply->bloated)
-            reply->message = arena_format(arena, "went over the memory cap of %" PRIu64 " MiB",
-                                          backend->limits.memory >> 20);
+    Exchange exchange = {.arena = arena, .request = request, .reply = reply};
+    *reply = (Reply){0};
+    bool ran = run_exchange(backend, &exchange, error);
+    if (ran && was_told_to_stop(exchange.end_status)) {
+        for (int waited = 0; waited < SIGNAL_MILLISECONDS && !interrupted(); waited++)
+            usleep(1000);
+        ran = interrupted() || run_exchange(backend, &exchange, error);
     }
-
-    arena_reset(backend->inbox);
-    if (reply->status >= STATUS_CRASH) {
-        reply->log = log_tail(backend, arena);
-        reply->worker_seconds = reply->wall_seconds = wall_seconds() - began;
-    }
-    backend->usage.runtime_seconds += reply->runtime_seconds;
-    backend->usage.worker_seconds += reply->worker_seconds;
-    return result != TRANSFER_INTERRUPTED || FAIL(error, "interrupted");
+    if (interrupted() && (!ran || reply->status == STATUS_CRASH))
+        return FAIL(error, "interrupted");
+    return ran || FAIL_IN(error, "backend '%s'", backend->spec->text);
 }

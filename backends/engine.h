@@ -22,6 +22,7 @@ typedef struct {
     bool rewrites;     // it answers with a model instead of results, and the oracle runs that
     TypeSet narrowed;  // types that it computes in 32 bits, by design
     bool reads_files;  // it takes a model whose weights are external data
+    bool saturates;    // on this processor, its uint8 by int8 products are added in 16-bit pairs
     bool cannot_fork;  // not sent: its state would not survive in a child process
 } Capabilities;
 
@@ -59,6 +60,8 @@ typedef struct {
     double wall_seconds;    // inside the runtime
     double worker_seconds;  // all of the worker's CPU time since its last reply
     Bytes edges; // a uint32 for each edge of instrumented code that ran: its index << 8 | its count
+    const char *failure; // why the worker itself cannot go on, which is no verdict on the runtime
+    Messages earlier;    // not sent: after a crash, the last requests that the process had served
 } Reply;
 
 // A kernel that reads memory it never wrote then gives the same wrong answer each time.

@@ -14,6 +14,7 @@ configure_file(input: family_template, output: 'engines.h', configuration: {'LIS
 
 backend_sources = files(
   'backend.c',
+  'connection.c',
   'edges.c',
   'engine.c',
   'onnxruntime/engine.c',

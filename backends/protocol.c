@@ -23,6 +23,7 @@ typedef enum {
     TAG_REWRITES,
     TAG_NARROWED,
     TAG_READS_FILES,
+    TAG_SATURATES,
     TAG_MODEL = 20,
     TAG_LEVEL,
     TAG_DISABLE,
@@ -73,12 +74,23 @@ static void append(Writer *frame, Bytes bytes) {
     frame->rest = (Buffer){.arena = arena};
 }
 
+size_t frame_size(Frame frame) {
+    size_t size = 0;
+    FOR_EACH (part, frame)
+        size += part->size;
+    return size - FRAME_HEADER_SIZE;
+}
+
+Bytes frame_message(Arena *arena, Frame frame) {
+    uint8_t *data = arena_allocate(arena, frame_size(frame) + FRAME_HEADER_SIZE, 1), *end = data;
+    FOR_EACH (part, frame)
+        end = part->size ? mempcpy(end, part->data, part->size) : end;
+    return (Bytes){data + FRAME_HEADER_SIZE, frame_size(frame)};
+}
+
 static Frame frame_end(Writer *frame) {
     LIST_PUSH(frame->rest.arena, frame->parts, buffer_bytes(&frame->rest));
-    uint64_t size = 0;
-    FOR_EACH (part, frame->parts)
-        size += part->size;
-    size -= FRAME_HEADER_SIZE;
+    uint64_t size = frame_size(frame->parts);
     memcpy((void *)frame->parts.items->data, &size, sizeof size);
     return frame->parts;
 }
@@ -137,6 +149,7 @@ Frame greeting_encode(Arena *arena, const Greeting *greeting) {
     put_number(&frame, TAG_REWRITES, capabilities->rewrites);
     put_number(&frame, TAG_NARROWED, capabilities->narrowed);
     put_number(&frame, TAG_READS_FILES, capabilities->reads_files);
+    put_number(&frame, TAG_SATURATES, capabilities->saturates);
     put_names(&frame, TAG_OPERATOR, capabilities->operators);
     FOR_EACH (pass, capabilities->passes) {
         put_text(&frame, TAG_PASS, pass->name);
@@ -281,6 +294,7 @@ bool greeting_decode(Arena *arena, Bytes message, Greeting *greeting, Error *err
         case TAG_REWRITES: capabilities->rewrites = records.number; break;
         case TAG_NARROWED: capabilities->narrowed = (TypeSet)records.number; break;
         case TAG_READS_FILES: capabilities->reads_files = records.number; break;
+        case TAG_SATURATES: capabilities->saturates = records.number; break;
         case TAG_OPERATOR: LIST_PUSH(arena, capabilities->operators, text_of(&records)); break;
         case TAG_PASS: LIST_PUSH(arena, capabilities->passes, (Pass){text_of(&records)}); break;
         case TAG_RULE:
@@ -339,6 +353,7 @@ bool reply_decode(Arena *arena, Bytes message, Reply *reply, Error *error) {
             *(run ? &run->status : &reply->status) = (Status)records.number;
             break;
         case TAG_MESSAGE: *(run ? &run->message : &reply->message) = text_of(&records); break;
+        case TAG_FAILURE: reply->failure = text_of(&records); break;
         case TAG_LACKS_KERNEL: reply->lacks_kernel = records.number; break;
         case TAG_WALL_NANOSECONDS: reply->wall_seconds = seconds_of(&records); break;
         case TAG_EDGES: reply->edges = bytes_of(&records); break;

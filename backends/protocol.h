@@ -16,6 +16,10 @@ typedef struct {
 // A whole frame in parts, so that large payloads are not copied.
 typedef LIST(Bytes) Frame;
 
+// Both leave out its header.
+size_t frame_size(Frame frame);
+Bytes frame_message(Arena *arena, Frame frame);
+
 Frame greeting_encode(Arena *arena, const Greeting *greeting);
 Frame request_encode(Arena *arena, const Request *request);
 Frame reply_encode(Arena *arena, const Reply *reply);

@@ -1,6 +1,6 @@
 #include "campaign/fuzz.h"
 
-#include "campaign/job.h"
+#include "campaign/unfinished.h"
 #include "support/clock.h"
 #include "support/process.h"
 
@@ -24,6 +24,7 @@ typedef struct {
     Statistics *by_job;
     Coverage coverage;
     RunRecord run;
+    Regression regression;
     Error *error;
 } Campaign;
 
@@ -152,8 +153,8 @@ static bool begin_run(Campaign *campaign, Store **store, Error *error) {
                  store_begin_run(*store, &campaign->run, error);
     if (begun)
         campaign->observer->started(campaign->observer->context, targets);
-    size_t checked = 0;
-    begun = begun && regress(*store, targets, settings->regress, &checked, error);
+    begun =
+        begun && regress(arena, *store, targets, settings->regress, &campaign->regression, error);
     targets_close(&targets);
     return begun;
 }
@@ -165,6 +166,10 @@ static bool run_campaign(Campaign *campaign, Store *store, FuzzResult *result, E
     if (!archive_read(store, arena, WITHOUT_CASES, &archive, error))
         return false;
     campaign->ledger = ledger_create(store, &archive, announce, campaign);
+    Names finished = {0};
+    if (settings->regress != REGRESS_NOTHING &&
+        !finish_earlier_failures(arena, settings, campaign->ledger, archive.runs, &finished, error))
+        return false;
     // The budget is for fuzzing, however long the stored findings took to replay.
     campaign->start = wall_seconds();
     if (settings->seconds > 0)
@@ -172,10 +177,22 @@ static bool run_campaign(Campaign *campaign, Store *store, FuzzResult *result, E
     run_jobs(campaign, NEW_ARRAY(arena, Runner, settings->jobs));
     *result = (FuzzResult){report_progress(campaign), campaign->coverage.fired};
     names_sort(result->fired);
-    campaign->run.details = coverage_json(arena, &campaign->coverage);
-    if (campaign->failed || !flush(campaign, &result->statistics, error) ||
-        !run_conclude(arena, store, settings, &archive, &result->failed, error))
+    bool left_novel = false;
+    UnfinishedCases unfinished = ledger_unfinished(campaign->ledger, &left_novel);
+    result->unfinished = unfinished.count;
+    result->gaps = campaign->coverage.gaps.list.count;
+    result->unchecked = campaign->regression.unchecked;
+    json_t *details = coverage_json(&campaign->coverage);
+    if (unfinished.count || finished.count)
+        json_object_update_new(details,
+                               json_pack("{so so}", "unfinished", unfinished_json(unfinished),
+                                         "finished", json_texts(finished)));
+    campaign->run.details = json_finish(arena, details);
+    Error unwritten;
+    if (!flush(campaign, &result->statistics, campaign->failed ? &unwritten : error) ||
+        campaign->failed || !run_conclude(arena, store, settings, &archive, &result->failed, error))
         return false;
+    result->failed |= left_novel;
     result->failed |= settings->failing <= VERDICT_INCONCLUSIVE && result->statistics.inconclusive;
     FOR_EACH (finding, archive.findings)
         if (ledger_has_seen(campaign->ledger, finding->id) || finding_changed_in(finding, store))

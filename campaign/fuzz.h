@@ -25,6 +25,9 @@ typedef struct {
     Names fired;       // the passes and rules that were seen to change a graph
     Findings findings; // those that this run met, or whose state it changed
     bool failed;       // something is new or regressed
+    size_t unfinished; // failures that are left for the next run to minimize
+    size_t gaps;       // different refusals of valid models
+    Names unchecked;   // see Regression
 } FuzzResult;
 
 // Runs until a limit of the settings, or an interrupt.

@@ -18,7 +18,8 @@ bool job_open(Job *job, const Settings *settings, Ledger *ledger, Error *error) 
         Lead *lead = &job->leads[i];
         if (!settings_aim(job->arena, settings, target->profile, &lead->aim, error))
             return false;
-        kernel_probe_attach(job->arena, target, &lead->aim);
+        kernel_probe_attach(job->arena, target, settings->feedback, &job->coverage.gaps,
+                            &lead->aim);
         coverage_note_target(job->arena, &job->coverage, target);
         // libFuzzer needs the same bytes to give the same case, so it does all the steering.
         if (settings->feedback && !settings->libfuzzer) {
@@ -117,9 +118,37 @@ bool job_run_case(Job *job, Choices choices, Error *error) {
         return false;
     trial.wants_fired = trial.wants_edges = false;
     count_case(job, &generated, outcomes_worst(outcomes, NULL));
+    FOR_EACH (target, job->targets) {
+        const Outcome *worst = outcomes_worst(outcomes, target);
+        if (worst->verdict == VERDICT_UNSUPPORTED && !generated.evaluations.items[0]->excuse)
+            gaps_note_refusal(job->arena, job->scratch, &job->coverage.gaps, worst);
+    }
     for (size_t i = 0; i < job->targets.count; i++)
         if (!follow_up(job, &generated, &trial, outcomes_worst(outcomes, &job->targets.items[i]),
                        i == leader, error))
             return false;
+    return true;
+}
+
+bool job_take_up(Job *job, Unfinished failure, bool *ran, Error *error) {
+    arena_reset(job->scratch);
+    Case test_case;
+    Outcomes outcomes;
+    Error damage;
+    *ran = false;
+    FOR_EACH (target, job->targets)
+        *ran |= string_equal(target->capabilities->name, failure.backend);
+    if (!*ran || !case_parse(job->scratch, failure.model, &test_case, &damage) ||
+        !test_case.sets.count)
+        return true;
+    Trial trial = trial_begin(job->scratch, &test_case);
+    if (!trial_run_all(&trial, job->targets, false, &outcomes, error))
+        return false;
+    FOR_EACH (target, job->targets) {
+        const Outcome *worst = outcomes_worst(outcomes, target);
+        if (verdict_is_finding(worst->verdict) &&
+            !investigate(&job->investigation, &trial, worst, error))
+            return false;
+    }
     return true;
 }

@@ -29,3 +29,6 @@ typedef struct {
 MUST_CHECK bool job_open(Job *job, const Settings *settings, Ledger *ledger, Error *error);
 void job_close(Job *job);
 MUST_CHECK bool job_run_case(Job *job, Choices choices, Error *error);
+
+// Investigates a failure of an earlier run. `ran` is false if the job has no backend for it.
+MUST_CHECK bool job_take_up(Job *job, Unfinished failure, bool *ran, Error *error);

@@ -1,6 +1,6 @@
 campaign_sources = files(
   'fuzz.c',
-  'job.c',
+  'job.c', 'unfinished.c',
   'regress.c',
   'settings.c',
   'settings_aim.c',

@@ -2,6 +2,7 @@
 #include "corpus/shipped.h"
 #include "diagnosis/fault.h"
 #include "model/onnx_file.h"
+#include "support/processor.h"
 
 enum { FLAKY_RUNS = 12 };
 
@@ -10,77 +11,132 @@ static bool can_load(const Target *target, const Case *test_case) {
     return !newest || opsets_default_version(test_case->model.opsets) <= newest;
 }
 
-static bool worst_of_one_run(Trial *trial, const Target *target, const Target *other, bool hasty,
-                             Outcome *worst, Error *error) {
-    Target both[] = {*target, *(other ? other : target)};
-    Outcomes outcomes;
-    if (!trial_run_all(trial, (Targets){both, other ? 2 : 1}, hasty, &outcomes, error))
-        return false;
-    *worst = *outcomes_worst(outcomes, NULL);
-    return true;
+static bool run_once(Trial *trial, const Target *target, const Target *other, bool hasty,
+                     Outcomes *outcomes, Error *error) {
+    Targets both = {0};
+    LIST_PUSH(trial->arena, both, *target);
+    if (other)
+        LIST_PUSH(trial->arena, both, *other);
+    return trial_run_all(trial, both, hasty, outcomes, error);
+}
+
+static bool shows_again(const Sighting *sighting, const Outcome *outcome) {
+    return (string_equal(sighting->verdict, verdict_name(VERDICT_PORTABILITY))
+                ? outcome->verdict == VERDICT_PORTABILITY
+                : verdict_fails(outcome->verdict)) &&
+           (string_equal(symptom_class(symptom_name(outcome->symptom)),
+                         symptom_class(sighting->symptom)) ||
+            outcome->symptom == SYMPTOM_CRASH || string_equal(sighting->symptom, "crash"));
+}
+
+// A case that ran and is wrong in another way says that this fault is gone. One that did not run
+// says nothing, unless it may lawfully be refused.
+static bool tells(const Outcome *outcome) {
+    return outcome->verdict == VERDICT_PASS || !reply_run(&outcome->reply, outcome->set).status;
 }
 
 static bool check_variant(Arena *arena, const Sighting *sighting, const Target *target,
-                          const Target *other, bool *applies, CheckResult *result, Error *error) {
+                          const Target *other, FindingCheck *check, Error *error) {
     Case test_case;
     Level level = LEVEL_NONE;
-    if (!case_parse(arena, sighting->model, &test_case, error) ||
-        (sighting->evidence.level && !level_parse(arena, sighting->evidence.level, &level, error)))
-        return false;
-    if (!test_case.sets.count || !can_load(target, &test_case) ||
-        target->levels[target->level_count - 1] < level)
+    Error damage = {"it has no inputs"};
+    if (!case_parse(arena, sighting->model, &test_case, &damage) || !test_case.sets.count ||
+        (sighting->evidence.level &&
+         !level_parse(arena, sighting->evidence.level, &level, &damage))) {
+        error_set(&check->obstacle, "its stored case is damaged: %s", damage.message);
+        return true;
+    }
+    if (!can_load(target, &test_case) || target->levels[target->level_count - 1] < level)
         return true;
     Trial trial = trial_begin(arena, &test_case);
     int runs = sighting->evidence.rate < 1 ? FLAKY_RUNS : 1, shown = 0;
     for (int run = 0; run < runs; run++) {
-        Outcome outcome;
+        Outcomes outcomes;
         // A known hang need not be waited out again.
-        if (!worst_of_one_run(&trial, target, other, string_equal(sighting->symptom, "hang"),
-                              &outcome, error))
+        if (!run_once(&trial, target, other, string_equal(sighting->symptom, "hang"), &outcomes,
+                      error))
             return false;
-        // A case that now meets another fault says that this one is gone.
-        shown +=
-            (sighting->flaky ? verdict_fails(outcome.verdict)
-                             : string_equal(verdict_name(outcome.verdict), sighting->verdict)) &&
-            (string_equal(symptom_class(symptom_name(outcome.symptom)),
-                          symptom_class(sighting->symptom)) ||
-             outcome.symptom == SYMPTOM_CRASH || string_equal(sighting->symptom, "crash"));
+        bool shows = false;
+        FOR_EACH (outcome, outcomes)
+            shows |= shows_again(sighting, outcome);
+        shown += shows;
+        FOR_EACH (outcome, outcomes) {
+            const Target *own = outcome->setting.target;
+            bool decisive = !level || outcome->setting.level == own->levels[own->level_count - 1];
+            if (!shows && decisive && !tells(outcome))
+                error_set(&check->obstacle, "the backend could not run it: %s",
+                          outcome_summary(arena, &test_case, outcome));
+        }
     }
-    *applies = true;
-    *result = GREATER(*result, shown == runs              ? CHECK_FAILS
-                               : shown || sighting->flaky ? CHECK_FLAKY
-                                                          : CHECK_PASSES);
+    check->applies = true;
+    check->result = GREATER(check->result, shown == runs              ? CHECK_FAILS
+                                           : shown || sighting->flaky ? CHECK_FLAKY
+                                                                      : CHECK_PASSES);
     return true;
 }
 
-bool finding_check(const Finding *finding, const Target *target, const Target *other, bool *applies,
-                   CheckResult *result, Error *error) {
+// Another processor takes other kernels. A pass there shows a fix only if the build is a new one,
+// and never that of a trade which that processor does not make.
+static void doubt_other_processor(Arena *arena, const Finding *finding, const Target *target,
+                                  const char *build, FindingCheck *check) {
+    const char *here = processor_describe(arena), *there = NULL;
+    bool saturation = string_equal(finding_smallest(finding)->title, SATURATION_TITLE);
+    FOR_EACH (earlier, finding->checks) {
+        if (earlier->result == CHECK_PASSES)
+            continue;
+        if (processors_are_alike(here, earlier->run->processor))
+            return;
+        if (string_equal(earlier->build, build) || (saturation && !target->capabilities->saturates))
+            there = earlier->run->processor;
+    }
+    if (there)
+        error_set(&check->obstacle, "it has failed only on another processor, %s", there);
+}
+
+bool finding_check(const Finding *finding, const Target *target, const Target *other,
+                   const char *build, FindingCheck *check, Error *error) {
     Arena *arena = arena_create(MAX_CASE_BYTES);
     bool checked = true;
-    *applies = false;
-    *result = CHECK_PASSES;
-    for (size_t i = 0; checked && i < finding->variants.count && *result != CHECK_FAILS; i++) {
+    *check = (FindingCheck){.result = CHECK_PASSES};
+    for (size_t i = 0; checked && i < finding->variants.count && check->result != CHECK_FAILS;
+         i++) {
         arena_reset(arena);
-        checked = check_variant(arena, &finding->variants.items[i].sighting, target, other, applies,
-                                result, error);
+        checked =
+            check_variant(arena, &finding->variants.items[i].sighting, target, other, check, error);
     }
+    if (check->result != CHECK_PASSES)
+        *check->obstacle.message = 0;
+    else if (check->applies)
+        doubt_other_processor(arena, finding, target, build, check);
+    check->applies &= !*check->obstacle.message;
     arena_destroy(arena);
     return checked || FAIL_IN(error, "finding %s", finding->id);
 }
 
-static bool check_findings(Arena *arena, Findings findings, const Target *target,
-                           const Target *other, Checks *checks, Error *error) {
+typedef struct {
+    Arena *arena, *scratch;
+    Findings findings;
+    Checks checks;
+    Names unchecked;
+} Replay;
+
+static bool check_findings(Replay *replay, const Target *target, const Target *other,
+                           Error *error) {
+    Arena *arena = replay->scratch;
     const char *backend = fault_backend(arena, &(Fault){{target}, {other}});
     const char *build = other ? targets_builds(arena, (Targets){(Target[]){*target, *other}, 2})
                               : target_build(arena, target);
-    FOR_EACH (finding, findings) {
-        bool applies = false;
-        CheckResult result = CHECK_PASSES;
-        if (string_equal(finding_smallest(finding)->backend, backend) &&
-            !finding_check(finding, target, other, &applies, &result, error))
+    FOR_EACH (finding, replay->findings) {
+        FindingCheck check;
+        if (!string_equal(finding_smallest(finding)->backend, backend))
+            continue;
+        if (!finding_check(finding, target, other, build, &check, error))
             return false;
-        if (applies)
-            LIST_PUSH(arena, *checks, (Check){finding->id, build, result});
+        if (check.applies)
+            LIST_PUSH(arena, replay->checks, (Check){finding->id, build, check.result});
+        else if (*check.obstacle.message && finding->standing.state < STATE_FIXED)
+            LIST_PUSH(replay->arena, replay->unchecked,
+                      arena_format(replay->arena, "%s: %s", finding->id, check.obstacle.message));
     }
     return true;
 }
@@ -90,36 +146,39 @@ static bool check_corpus(Arena *arena, const Target *target, Checks *checks, Err
     for (const EmbeddedFile *file = SHIPPED_CASES; file->name; file++) {
         ArenaMark mark = arena_mark(arena);
         Case test_case;
-        Outcome outcome;
+        Outcomes outcomes;
         if (!case_parse(arena, file->content, &test_case, error))
             return false;
         Trial trial = trial_begin(arena, &test_case);
-        if (!worst_of_one_run(&trial, target, NULL, false, &outcome, error))
+        if (!run_once(&trial, target, NULL, false, &outcomes, error))
             return false;
+        Verdict verdict = outcomes_worst(outcomes, NULL)->verdict;
         arena_rewind(arena, mark);
-        if (outcome.verdict != VERDICT_UNSUPPORTED)
+        if (verdict != VERDICT_UNSUPPORTED)
             LIST_PUSH(arena, *checks,
                       (Check){arena_format(arena, CORPUS_PREFIX "%s:%s", target->capabilities->name,
                                            file->name),
-                              build, verdict_fails(outcome.verdict) ? CHECK_FAILS : CHECK_PASSES});
+                              build, verdict_fails(verdict) ? CHECK_FAILS : CHECK_PASSES});
     }
     return true;
 }
 
-bool regress(Store *store, Targets targets, RegressScope scope, size_t *checked, Error *error) {
-    Arena *arena = arena_create(MAX_CASE_BYTES);
+bool regress(Arena *arena, Store *store, Targets targets, RegressScope scope, Regression *result,
+             Error *error) {
+    Replay replay = {.arena = arena, .scratch = arena_create(MAX_CASE_BYTES)};
     Archive archive = {0};
-    Checks checks = {0};
-    bool going =
-        scope == REGRESS_NOTHING || archive_read(store, arena, WITH_CASES, &archive, error);
+    bool going = scope == REGRESS_NOTHING ||
+                 archive_read(store, replay.scratch, WITH_CASES, &archive, error);
+    replay.findings = archive.findings;
     FOR_EACH (target, targets) {
-        going = going && check_findings(arena, archive.findings, target, NULL, &checks, error) &&
-                (scope != REGRESS_ALL || check_corpus(arena, target, &checks, error));
+        going =
+            going && check_findings(&replay, target, NULL, error) &&
+            (scope != REGRESS_ALL || check_corpus(replay.scratch, target, &replay.checks, error));
         for (const Target *other = targets.items; going && other < target; other++)
-            going = check_findings(arena, archive.findings, target, other, &checks, error);
+            going = check_findings(&replay, target, other, error);
     }
-    *checked = checks.count;
-    going = going && store_add_checks(store, checks, error);
-    arena_destroy(arena);
+    *result = (Regression){replay.checks.count, replay.unchecked};
+    going = going && store_add_checks(store, replay.checks, error);
+    arena_destroy(replay.scratch);
     return going;
 }

@@ -6,12 +6,23 @@
 
 typedef enum { REGRESS_NOTHING, REGRESS_FINDINGS, REGRESS_ALL } RegressScope;
 
+typedef struct {
+    bool applies; // false if the target cannot tell, as when it lacks the opset
+    CheckResult result;
+    Error obstacle; // empty, or why it cannot tell although it should
+} FindingCheck;
+
 // Whether any variant still shows on the target. `other` is the second backend of a finding in
-// which two differ. `applies` is false if the target cannot tell, as when it lacks the opset.
+// which two differ.
 MUST_CHECK bool finding_check(const Finding *finding, const Target *target, const Target *other,
-                              bool *applies, CheckResult *result, Error *error);
+                              const char *build, FindingCheck *check, Error *error);
+
+typedef struct {
+    size_t checked;
+    Names unchecked; // a line for each open finding that met an obstacle
+} Regression;
 
 // Checks the store's findings and, for REGRESS_ALL, the shipped corpus, and writes the results to
 // the run that the store has begun.
-MUST_CHECK bool regress(Store *store, Targets targets, RegressScope scope, size_t *checked,
-                        Error *error);
+MUST_CHECK bool regress(Arena *arena, Store *store, Targets targets, RegressScope scope,
+                        Regression *result, Error *error);

@@ -7,14 +7,23 @@
 #include <string.h>
 
 static const char *beside(Arena *arena, const Yaml *node, const char *key, const char *value) {
-    bool is_path = string_equal(key, "store") || string_equal(key, "motifs") ||
-                   string_equal(key, "lib") || string_equal(key, "corpus") ||
-                   (string_equal(key, "command") && strchr(value, '/')) ||
-                   (string_equal(key, "profile") && !string_equal(value, "default") &&
-                    !string_equal(value, "strict"));
+    bool is_path =
+        string_equal(key, "store") || string_equal(key, "motifs") || string_equal(key, "lib") ||
+        string_equal(key, "corpus") ||
+        ((string_equal(key, "command") || string_equal(key, "python")) && strchr(value, '/')) ||
+        (string_equal(key, "profile") && !string_equal(value, "default") &&
+         !string_equal(value, "strict"));
     return is_path && !g_path_is_absolute(value)
                ? path_join(arena, path_folder(arena, node->file), value)
                : value;
+}
+
+// The first release looked for some paths in the working folder, so what is only there still
+// counts.
+static const char *option_value(Arena *arena, const Yaml *node, const char *key,
+                                const char *value) {
+    const char *near = beside(arena, node, key, value);
+    return !path_exists(near) && path_exists(value) ? value : near;
 }
 
 // A backend is a spec, or a mapping of `name` and its options.
@@ -34,10 +43,16 @@ static bool read_backend(Arena *arena, const Yaml *node, const char **text, Erro
             return false;
         if (option != name)
             *text = arena_format(arena, "%s%c%s=%s", *text, strchr(*text, ':') ? ',' : ':',
-                                 option->key, beside(arena, option, option->key, option->text));
+                                 option->key, option->text);
     }
     Spec spec;
-    return spec_parse(arena, *text, &spec, error) || FAIL_AT(node, error);
+    if (!spec_parse(arena, *text, &spec, error))
+        return FAIL_AT(node, error);
+    *text = spec.name;
+    FOR_EACH (option, spec.options)
+        *text = arena_format(arena, "%s%c%s=%s", *text, option == spec.options.items ? ':' : ',',
+                             option->key, option_value(arena, node, option->key, option->value));
+    return true;
 }
 
 static bool read_backends(Arena *arena, const Yaml *node, Settings *settings, Error *error) {

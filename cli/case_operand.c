@@ -8,6 +8,7 @@
 #include "support/process.h"
 #include "support/text.h"
 #include "triage/store.h"
+#include "trial/flaws.h"
 
 #include <string.h>
 
@@ -163,6 +164,35 @@ bool operand_fit(Invocation *invocation, Operand *operand, const Profile *profil
     return true;
 }
 
+// A failure is the runtime's only if it stays once the model's own faults are mended.
+static bool rule_out_flaws(Invocation *invocation, Operand *operand, const Watcher *watcher,
+                           Examination *examination) {
+    Arena *arena = invocation->arena;
+    Error *error = &invocation->error;
+    const char *name = invocation->operands.items[0];
+    Targets targets = examination->targets;
+    Case *test_case = &operand->test_case;
+    Model mended = test_case->model;
+    for (size_t set = 0; set < test_case->sets.count && !examination->stopped; set++) {
+        const Evaluation *evaluation =
+            trial_evaluation(&examination->trial, targets.items->profile, set);
+        if (evaluation->flawed && !operand->advice)
+            return FAIL(error, "%s: %s", name, evaluation->problem.message);
+        const char *flaw = model_flaw(arena, &mended, evaluation, &mended);
+        operand->flaw = operand->flaw ? operand->flaw : flaw;
+    }
+    const Outcome *worst = &examination->worst->outcome;
+    bool refused = worst->verdict == VERDICT_INCONCLUSIVE && worst->reply.status == STATUS_ERROR;
+    if (!operand->flaw || !(verdict_fails(worst->verdict) || refused))
+        return true;
+    test_case->model = mended;
+    if (!examination_begin(arena, test_case, targets, watcher, examination, error) ||
+        !examination_finish(examination, error))
+        return false;
+    return verdict_fails(examination->worst->outcome.verdict) ||
+           FAIL(error, "%s: %s; that is no fault of the runtime", name, operand->flaw);
+}
+
 bool operand_examine(Invocation *invocation, Activity *activity, Operand *operand, Targets targets,
                      Examination *examination) {
     Arena *arena = invocation->arena;
@@ -174,5 +204,6 @@ bool operand_examine(Invocation *invocation, Activity *activity, Operand *operan
         operand_fit(invocation, operand, targets.items->profile, &examination->trial) &&
         !examination_begin(arena, &operand->test_case, targets, watcher, examination, error))
         return false;
-    return examination_finish(examination, error);
+    return examination_finish(examination, error) &&
+           rule_out_flaws(invocation, operand, watcher, examination);
 }

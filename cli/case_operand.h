@@ -19,6 +19,7 @@ typedef struct {
     bool generated;
     InputOrder order;   // of the generated inputs
     const char *advice; // set if none could be found that fit
+    const char *flaw;   // a fault of the model that is not the cause of its verdict
 } Operand;
 
 // The operand is a file, a folder, or the id of a finding in the store. A finding also gives the

@@ -1,5 +1,6 @@
 #include "trial/conform.h"
 #include "triage/store.h"
+#include "trial/flaws.h"
 #include "trial/pins.h"
 
 #include "cli/command.h"
@@ -9,12 +10,13 @@
 #include "model/onnx_file.h"
 #include "reports/conformance.h"
 #include "support/clock.h"
-#include "support/files.h"
+#include "support/output_folder.h"
 #include "support/process.h"
 #include "support/text.h"
 
 #include <glib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 // The folder's path below the root, or its own name if it is the root.
 static const char *case_name(Arena *arena, const char *root, const char *folder) {
@@ -41,6 +43,16 @@ static bool select_cases(Invocation *invocation, const char *root, Names *select
                 filter ? " whose name matches the filter" : " below it");
 }
 
+static const char *flaw_of(Arena *arena, const Case *test_case, const Target *target) {
+    Trial trial = trial_begin(arena, test_case);
+    const Evaluation *evaluation = trial_evaluation(&trial, target->profile, 0);
+    Model mended;
+    const char *flaw = evaluation->flawed
+                           ? evaluation->problem.message
+                           : model_flaw(arena, &test_case->model, evaluation, &mended);
+    return flaw ? arena_format(arena, "the case is at fault: %s", flaw) : NULL;
+}
+
 // A case that cannot be read fails, so that one bad folder does not end a long run.
 static bool run_case(Invocation *invocation, Arena *scratch, const char *folder,
                      const Target *target, Allowance tolerance, CaseResult *result) {
@@ -65,7 +77,8 @@ static bool run_case(Invocation *invocation, Arena *scratch, const char *folder,
     if (result->kind != RESULT_PASSED)
         result->message =
             arena_string(invocation->arena, outcome_summary(scratch, &test_case, &outcome));
-    const char *complaint = NULL;
+    const char *complaint =
+        result->kind == RESULT_FAILED ? flaw_of(scratch, &test_case, target) : NULL;
     if (result->kind == RESULT_PASSED &&
         !pins_check(scratch, folder, &test_case, target, &complaint, &invocation->error))
         return false;
@@ -176,6 +189,15 @@ static ExitStatus report(Invocation *invocation, const char *builds, CaseResults
     return EXIT_TROUBLE;
 }
 
+static bool check_junit_path(Invocation *invocation) {
+    const char *path = flag_value(invocation, "junit");
+    struct stat status;
+    return !path || stat(path, &status) != 0 || (S_ISREG(status.st_mode) && !status.st_size) ||
+           file_holds(path, "<testsuite name=\"harness") ||
+           FAIL(&invocation->error, "--junit: %s is not the harness's, so it is not replaced",
+                path);
+}
+
 static ExitStatus run_conform(Invocation *invocation) {
     TargetChoice choice = SINGLE_CASE_DEFAULTS;
     Targets targets;
@@ -183,6 +205,7 @@ static ExitStatus run_conform(Invocation *invocation) {
     CaseResults results = {0};
     Allowance tolerance = RUNNER_TOLERANCE;
     if (!flag_targets(invocation, &choice) || !flag_tolerance(invocation, &tolerance) ||
+        !check_junit_path(invocation) ||
         !select_cases(invocation, invocation->operands.items[0], &folders) ||
         !targets_open(invocation->arena, &choice, &targets, &invocation->error))
         return EXIT_TROUBLE;

@@ -19,8 +19,8 @@ static void print_elements(Arena *arena, FILE *stream, const Diagnosis *diagnosi
     const Outcome *outcome = &diagnosis->outcome;
     const Mismatch *mismatch = &outcome->mismatch;
     const Tensor *actual = mismatch->actual->tensor;
-    const char *name = text_printable(
-        arena, diagnosis->trial->test_case->model.graph.outputs.items[outcome->output].name);
+    const char *name =
+        text_printable(arena, outcome_output_name(diagnosis->trial->test_case, outcome));
     fprintf(stream, "%zu of %zu elements of '%s' %s\n\n", mismatch->wrong_count, actual->count,
             name, mismatch->expected ? "differ" : "are wrong");
     const char *other = "allowed";
@@ -80,6 +80,11 @@ void print_diagnosis(Arena *arena, FILE *stream, const Diagnosis *diagnosis) {
     if (outcome->reply.log)
         print_log(arena, stream, outcome->reply.log);
     fputc('\n', stream);
+    if (outcome->part)
+        fprintf(stream, "  without  the nodes that it may lawfully refuse\n");
+    if (test_case->earlier.count)
+        fprintf(stream, "  after    %s, which the case holds\n",
+                text_counted(arena, test_case->earlier.count, "earlier model"));
     if (test_case->sets.count > 1)
         fprintf(stream, "  inputs   set %zu of %zu\n", outcome->set + 1, test_case->sets.count);
     if (diagnosis->node)

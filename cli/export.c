@@ -1,7 +1,7 @@
 #include "cli/export.h"
 
 #include "cli/case_operand.h"
-#include "corpus/case_folder.h"
+#include "corpus/case_writing.h"
 #include "oracle/noise.h"
 #include "oracle/plain.h"
 #include "reports/bug_report.h"
@@ -51,12 +51,11 @@ bool report_of_sighting(Arena *arena, const Sighting *sighting, const Profile *p
 bool export_sighting(Arena *arena, const Sighting *sighting, const Profile *profile,
                      const char *folder, Error *error) {
     BugReport report;
-    return report_of_sighting(arena, sighting, profile, &report, error) &&
-           case_write(arena, folder, report.test_case, error) &&
-           file_write(path_join(arena, folder, "repro.py"),
-                      bytes_of_string(bug_report_script(arena, &report)), error) &&
-           file_write(path_join(arena, folder, "report.md"),
-                      bytes_of_string(bug_report_markdown(arena, &report)), error);
+    if (!report_of_sighting(arena, sighting, profile, &report, error))
+        return false;
+    EmbeddedFile files[] = {{"repro.py", bytes_of_string(bug_report_script(arena, &report))},
+                            {"report.md", bytes_of_string(bug_report_markdown(arena, &report))}};
+    return case_write(arena, folder, report.test_case, (Companions){files, COUNT_OF(files)}, error);
 }
 
 static ExitStatus run_export(Invocation *invocation) {

@@ -98,6 +98,13 @@ static ExitStatus run_fuzz(Invocation *invocation) {
         return EXIT_TROUBLE;
     report_statistics(invocation, &settings, &result);
     answer_changes(invocation, result.findings);
+    report_unchecked(invocation, result.unchecked);
+    answer_set(invocation, "gaps", json_integer((json_int_t)result.gaps));
+    answer_set(invocation, "unfinished", json_integer((json_int_t)result.unfinished));
+    if (result.unfinished)
+        fprintf(invocation->text,
+                "%s came too late to minimize. The next run on this store will.\n\n",
+                text_counted(invocation->arena, result.unfinished, "failure"));
     if (result.statistics.cases == result.statistics.unsupported) {
         error_set(&invocation->error, "nothing was tested: %s",
                   result.statistics.cases ? "the backends support none of the cases"

@@ -1,6 +1,6 @@
 #include "cli/aiming.h"
 #include "cli/terminal.h"
-#include "corpus/case_folder.h"
+#include "corpus/case_writing.h"
 #include "model/onnx_file.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -15,7 +15,7 @@ static bool write_case(Arena *arena, const Aim *aim, uint64_t seed, uint64_t ind
     if (!generate(arena, aim, &choices, &generated))
         return FAIL(error, "no case can be made from these operators, types and opsets");
     return case_write(arena, path_join(arena, root, arena_format(arena, "case-%06" PRIu64, index)),
-                      &generated.test_case, error);
+                      &generated.test_case, (Companions){0}, error);
 }
 
 static ExitStatus run_generate(Invocation *invocation) {

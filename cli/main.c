@@ -4,6 +4,8 @@
 #include "support/process.h"
 #include "support/text.h"
 
+#include <unistd.h>
+
 // The build lists the commands; see cli/meson.build.
 #define FAMILY(name) extern const Command name##_COMMAND;
 #include "cli/commands.h"
@@ -32,8 +34,22 @@ static bool find_command(Invocation *invocation, const char *name) {
     return invocation->command || fail_unknown(&invocation->error, "command", name, known);
 }
 
+#define NO_MEMORY "out of memory; raise the job's limit, or lower --memory or --jobs"
+
+static void end_without_memory(void) {
+    fputs("harness: " NO_MEMORY "\n", stderr);
+    fflush(stdout);
+    _exit(EXIT_TROUBLE);
+}
+
+static void answer_without_memory(void) {
+    puts("{\"error\": \"" NO_MEMORY "\"}");
+    end_without_memory();
+}
+
 static ExitStatus run_command(Arena *arena, const char *name, Names words) {
     bool json = names_contain(words, "--json");
+    arena_on_exhaustion = json ? answer_without_memory : end_without_memory;
     Invocation invocation = {arena, .text = json ? stderr : stdout};
     bool parsed = find_command(&invocation, name) && invocation_parse(&invocation, words);
     if (parsed && flag_value(&invocation, "help")) {
@@ -58,6 +74,7 @@ static ExitStatus run_command(Arena *arena, const char *name, Names words) {
 
 // How the harness starts its own workers: `harness worker SPEC`.
 static int run_worker(Arena *arena, const char *text) {
+    arena_on_exhaustion = end_without_memory;
     Spec spec;
     Error error = {"that backend is not built in"};
     if (spec_parse(arena, text, &spec, &error) && spec.engine)

@@ -1,7 +1,8 @@
 #include "cli/case_operand.h"
 #include "cli/explain.h"
 #include "cli/export.h"
-#include "corpus/case_folder.h"
+#include "corpus/case_writing.h"
+#include "diagnosis/blame.h"
 #include "diagnosis/check_command.h"
 #include "diagnosis/evidence.h"
 #include "diagnosis/shrink.h"
@@ -42,7 +43,10 @@ static bool minimize_fault(Task *task, const Diagnosis *diagnosis) {
         return false;
     Trial trial = trial_begin(arena, small);
     fault = diagnosis->fault;
-    if (!fault_renew(&fault, &trial, error) && !interrupted())
+    // In the whole model, a second fault may have kept the culprit from being told.
+    if (!(fault_renew(&fault, &trial, error) &&
+          (fault.culprit || fault.symptom == SYMPTOM_HANG || fault_blame(&fault, &trial, error))) &&
+        !interrupted())
         return false;
     task->verdict = fault.verdict;
     Sighting sighting = sighting_of(&fault, &trial);
@@ -111,7 +115,7 @@ static bool minimize_by_command(Task *task) {
     targets_close(&targets);
     if (shrunk)
         print_graph(arena, invocation->text, &small->model.graph, small->sets.items->inputs);
-    return shrunk && case_write(arena, task->folder, small, error);
+    return shrunk && case_write(arena, task->folder, small, (Companions){0}, error);
 }
 
 static ExitStatus run_minimize(Invocation *invocation) {
@@ -125,6 +129,8 @@ static ExitStatus run_minimize(Invocation *invocation) {
     task.deadline = seconds > 0 ? start + seconds : 0;
     bool done =
         operand_read(invocation, &task.operand, &task.choice) &&
+        case_check_folder(arena, task.folder, !flag_value(invocation, "check"),
+                          &invocation->error) &&
         folder_make(task.folder, &invocation->error) &&
         (flag_value(invocation, "check") ? minimize_by_command : minimize_on_backends)(&task);
     activity_stop(task.activity);

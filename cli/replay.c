@@ -202,6 +202,9 @@ static ExitStatus report(Invocation *invocation, Activity *activity, const Opera
     }
     if (operand->advice)
         fprintf(invocation->text, "\nNote: %s.\n", operand->advice);
+    if (operand->flaw)
+        fprintf(invocation->text, "\nNote: %s. The verdict does not rest on that.\n",
+                text_printable(arena, operand->flaw));
     if (examination->stopped)
         fprintf(invocation->text, "\nIt was stopped, so this is the result so far.\n");
     json_object_update_new(invocation->answer, verdict_json(examination->worst));

@@ -1,15 +1,17 @@
 #include "corpus/case_folder.h"
 
+#include "corpus/attachment.h"
 #include "model/onnx_file.h"
 #include "support/files.h"
 
+#include <errno.h>
 #include <glib.h>
+#include <string.h>
 
 // The bound on depth ends a loop of links.
 enum { MOST_DEPTH = 16 };
-static const char MODEL_FILE[] = "model.onnx", SET_PREFIX[] = "test_data_set_";
 
-static const char *value_path(Arena *arena, const char *folder, const char *role, size_t index) {
+const char *case_value_path(Arena *arena, const char *folder, const char *role, size_t index) {
     return path_join(arena, folder, arena_format(arena, "%s_%zu.pb", role, index));
 }
 
@@ -27,20 +29,22 @@ static bool read_inputs(Arena *arena, const char *folder, const Graph *graph, Fe
                         Error *error) {
     ValueInfos required = graph_required_inputs(arena, graph);
     size_t count = 0;
-    while (path_exists(value_path(arena, folder, "input", count)))
+    while (path_exists(case_value_path(arena, folder, "input", count)))
         count++;
     ValueInfos in_order = count == required.count ? required : graph->inputs;
     if (count > in_order.count)
         return FAIL(error, "%s: it holds %zu inputs, but the model takes %zu", folder, count,
                     in_order.count);
     bool named = true;
+    NameMap unfed = value_infos_index(arena, graph->inputs);
     for (size_t i = 0; i < count; i++) {
         NamedValue feed = {0};
-        if (!read_value(arena, value_path(arena, folder, "input", i), in_order.items[i].type, &feed,
-                        error))
+        if (!read_value(arena, case_value_path(arena, folder, "input", i), in_order.items[i].type,
+                        &feed, error))
             return false;
-        named =
-            named && value_infos_find(graph->inputs, feed.name) && !feeds_find(*feeds, feed.name);
+        named = named && feed.name && name_map_get(&unfed, feed.name);
+        if (named)
+            name_map_set(&unfed, feed.name, NULL);
         LIST_PUSH(arena, *feeds, feed);
     }
     for (size_t i = 0; !named && i < count; i++)
@@ -50,41 +54,68 @@ static bool read_inputs(Arena *arena, const char *folder, const Graph *graph, Fe
 
 static bool read_outputs(Arena *arena, const char *folder, const Graph *graph, Values *outputs,
                          Error *error) {
-    if (!path_exists(value_path(arena, folder, "output", 0)))
+    if (!path_exists(case_value_path(arena, folder, "output", 0)))
         return true;
     for (size_t i = 0; i < graph->outputs.count; i++) {
         NamedValue output = {0};
-        if (!read_value(arena, value_path(arena, folder, "output", i), graph->outputs.items[i].type,
-                        &output, error))
+        if (!read_value(arena, case_value_path(arena, folder, "output", i),
+                        graph->outputs.items[i].type, &output, error))
             return false;
         LIST_PUSH(arena, *outputs, output.value);
     }
     return true;
 }
 
-static bool list_sets(Arena *arena, const char *folder, Names *sets, Error *error) {
+bool case_list_sets(Arena *arena, const char *folder, Names *sets, Error *error) {
     Names entries;
     if (!folder_list(arena, folder, &entries, error))
         return false;
     FOR_EACH (entry, entries)
-        if (g_str_has_prefix(path_name(*entry), SET_PREFIX) && path_is_folder(*entry))
+        if (g_str_has_prefix(path_name(*entry), CASE_SET_PREFIX) && path_is_folder(*entry))
             LIST_PUSH(arena, *sets, *entry);
     return true;
 }
 
 static const char *model_file(Arena *arena, const char *path) {
-    return path_is_folder(path) ? path_join(arena, path, MODEL_FILE) : path;
+    return path_is_folder(path) ? path_join(arena, path, CASE_MODEL_FILE) : path;
+}
+
+// What is unpacked is gone before a backend runs, so no weight may be passed on by its path.
+static bool read_attachment(Arena *arena, const char *path, Case *test_case, Error *error) {
+    char *folder = path_join(arena, g_get_tmp_dir(), "harness-XXXXXX");
+    const char *file = NULL;
+    if (!g_mkdtemp(folder))
+        return FAIL(error, "%s: %s", folder, g_strerror(errno));
+    bool read = attachment_unpack(arena, path, folder, &file, error) &&
+                (!is_attachment(file) || FAIL(error, "%s: it holds another archive", path));
+    if (read && !(read = case_read(arena, file, test_case, error))) {
+        const char *message = arena_string(arena, error->message);
+        if (g_str_has_prefix(message, folder))
+            error_set(error, "%s: %s", path, message + strlen(folder) + 1);
+    }
+    for (size_t i = 0; read && i < test_case->model.graph.initializers.count; i++)
+        ((Tensor *)test_case->model.graph.initializers.items[i].tensor)->file = NULL;
+    Error ignored;
+    return path_remove(folder, read ? error : &ignored) && read;
 }
 
 bool case_read_model(Arena *arena, const char *path, Model *model, Error *error) {
+    if (is_attachment(path)) {
+        Case unpacked = {0};
+        bool read = read_attachment(arena, path, &unpacked, error);
+        *model = unpacked.model;
+        return read;
+    }
     const char *file = model_file(arena, path);
     if (file != path && !path_exists(file))
-        return FAIL(error, "%s: the folder holds no %s", path, MODEL_FILE);
+        return FAIL(error, "%s: the folder holds no %s", path, CASE_MODEL_FILE);
     return model_read(arena, file, model, error);
 }
 
 bool case_read(Arena *arena, const char *path, Case *test_case, Error *error) {
     *test_case = (Case){0};
+    if (is_attachment(path))
+        return read_attachment(arena, path, test_case, error);
     bool is_folder = path_is_folder(path);
     const char *file = model_file(arena, path);
     if (!case_read_model(arena, path, &test_case->model, error))
@@ -94,7 +125,7 @@ bool case_read(Arena *arena, const char *path, Case *test_case, Error *error) {
     if (!is_folder && test_case->sets.count)
         return true;
     Names folders = {0};
-    if (!list_sets(arena, path_folder(arena, file), &folders, error))
+    if (!case_list_sets(arena, path_folder(arena, file), &folders, error))
         return false;
     if (folders.count)
         test_case->sets.count = 0;
@@ -109,42 +140,8 @@ bool case_read(Arena *arena, const char *path, Case *test_case, Error *error) {
     return true;
 }
 
-static bool write_set(Arena *arena, const char *folder, const Graph *graph, const DataSet *set,
-                      Error *error) {
-    bool written = folder_make(folder, error);
-    size_t index = 0;
-    FOR_EACH (input, graph->inputs) {
-        const Value *value = feeds_find(set->inputs, input->name);
-        if (value)
-            written = written && file_write(value_path(arena, folder, "input", index++),
-                                            value_serialize(arena, value, input->name), error);
-    }
-    for (size_t i = 0; written && i < set->outputs.count; i++)
-        written = file_write(
-            value_path(arena, folder, "output", i),
-            value_serialize(arena, &set->outputs.items[i], graph->outputs.items[i].name), error);
-    return written;
-}
-
-bool case_write(Arena *arena, const char *folder, const Case *test_case, Error *error) {
-    Names stale = {0};
-    if (!file_write(path_join(arena, folder, MODEL_FILE), case_serialize(arena, test_case),
-                    error) ||
-        !list_sets(arena, folder, &stale, error))
-        return false;
-    FOR_EACH (set, stale)
-        if (!path_remove(*set, error))
-            return false;
-    for (size_t i = 0; i < test_case->sets.count; i++) {
-        const char *set = path_join(arena, folder, arena_format(arena, "%s%zu", SET_PREFIX, i));
-        if (!write_set(arena, set, &test_case->model.graph, &test_case->sets.items[i], error))
-            return false;
-    }
-    return true;
-}
-
 static bool find_below(Arena *arena, const char *root, int depth, Names *folders, Error *error) {
-    if (path_exists(path_join(arena, root, MODEL_FILE))) {
+    if (path_exists(path_join(arena, root, CASE_MODEL_FILE))) {
         LIST_PUSH(arena, *folders, root);
         return true;
     }

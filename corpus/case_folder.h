@@ -1,4 +1,4 @@
-// Cases on disk: folders in the layout of an ONNX backend test, and bare model files.
+// Cases on disk: folders in the layout of an ONNX backend test, bare model files, and archives.
 #pragma once
 
 #include "model/case.h"
@@ -8,9 +8,11 @@
 MUST_CHECK bool case_read(Arena *arena, const char *path, Case *test_case, Error *error);
 MUST_CHECK bool case_read_model(Arena *arena, const char *path, Model *model, Error *error);
 
-// The model file also holds the inputs, so that it replays alone. Data sets that the folder held
-// before are removed.
-MUST_CHECK bool case_write(Arena *arena, const char *folder, const Case *test_case, Error *error);
+#define CASE_MODEL_FILE "model.onnx"
+#define CASE_SET_PREFIX "test_data_set_"
+MUST_CHECK bool case_list_sets(Arena *arena, const char *folder, Names *sets, Error *error);
+// The role is "input" or "output".
+const char *case_value_path(Arena *arena, const char *folder, const char *role, size_t index);
 
 // Every folder at or below `root` that holds a model.onnx, sorted.
 MUST_CHECK bool case_find_all(Arena *arena, const char *root, Names *folders, Error *error);

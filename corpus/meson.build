@@ -8,7 +8,7 @@ shipped_cases = custom_target(
 corpus = declare_dependency(
   link_with: static_library(
     'corpus',
-    files('case_folder.c', 'numpy_file.c'),
+    files('attachment.c', 'case_folder.c', 'case_writing.c', 'numpy_file.c'),
     shipped_cases,
     dependencies: model,
   ),

@@ -1,10 +1,12 @@
 #include "corpus/numpy_file.h"
 
+#include "model/describe.h"
 #include "model/onnx_file.h"
 #include "support/text.h"
 #include "support/zip_file.h"
 
 #include <glib.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -120,40 +122,84 @@ bool npy_parse(Arena *arena, Bytes bytes, ElementType declared, const Tensor **r
     return true;
 }
 
-static bool add_feed(Arena *arena, const Graph *graph, const char *name, Bytes bytes, bool is_proto,
-                     Feeds *feeds, Error *error) {
-    const ValueInfo *input = value_infos_find(graph->inputs, name);
+// numpy makes float64 and int64 of whatever is typed without a dtype.
+static bool take_default_type(Arena *arena, ElementType declared, Value *value, Error *error) {
+    const Tensor *given = value->tensor;
+    if (given->type == declared || (given->type != TYPE_FLOAT64 && given->type != TYPE_INT64) ||
+        declared == TYPE_STRING || !type_set_has(REAL_TYPES, declared))
+        return true;
+    Tensor *taken = tensor_create(arena, declared, &given->shape);
+    if (!taken)
+        return FAIL(error, "it is over the memory limit for a case");
+    const TypeFacts *facts = type_facts(declared);
+    for (size_t i = 0; i < given->count; i++) {
+        Number number = tensor_get(given, i);
+        if (isnan(number)   ? facts->has_nan
+            : isinf(number) ? facts->has_infinity
+                            : number >= facts->lowest && number <= facts->largest)
+            tensor_set(taken, i, number);
+        Number held = tensor_get(taken, i);
+        if (held != number && !(isnan(held) && isnan(number)))
+            return FAIL(
+                error,
+                "it is %s, but the model takes %s, which cannot hold %s exactly; convert it "
+                "with astype",
+                type_name(given->type), type_name(declared), describe_element(arena, given, i));
+    }
+    value->tensor = taken;
+    return true;
+}
+
+typedef struct {
+    Arena *arena;
+    const Graph *graph;
+    NameMap inputs;
+    Feeds fresh;
+} Reading;
+
+static bool add_feed(Reading *reading, const char *name, Bytes bytes, bool is_proto, Error *error) {
+    Arena *arena = reading->arena;
+    const ValueInfo *input = name_map_get(&reading->inputs, name);
     if (!input) {
         Names known = {0};
-        FOR_EACH (each, graph->inputs)
+        FOR_EACH (each, reading->graph->inputs)
             LIST_PUSH(arena, known, text_printable(arena, each->name));
         return fail_unknown(error, "input", name, known);
     }
-    Value *value = (Value *)feeds_find(*feeds, name);
-    if (!value) {
-        LIST_PUSH(arena, *feeds, (NamedValue){input->name});
-        value = &feeds->items[feeds->count - 1].value;
-    }
-    *value = (Value){VALUE_TENSOR};
+    LIST_PUSH(arena, reading->fresh, (NamedValue){input->name, {VALUE_TENSOR}});
+    Value *value = &reading->fresh.items[reading->fresh.count - 1].value;
     return is_proto ? value_parse(arena, bytes, input->type->kind, value, NULL, error)
-                    : npy_parse(arena, bytes, input->type->element, &value->tensor, error);
+                    : npy_parse(arena, bytes, input->type->element, &value->tensor, error) &&
+                          (take_default_type(arena, input->type->element, value, error) ||
+                           FAIL_IN(error, "input '%s'", name));
 }
 
-static bool read_archive(Arena *arena, const Graph *graph, const char *path, Feeds *feeds,
-                         Error *error) {
+// np.savez calls the arrays that it is given without names arr_0, arr_1 and so on.
+static bool read_archive(Reading *reading, const char *path, Error *error) {
+    Arena *arena = reading->arena;
     ZipMembers members = {0};
+    ValueInfos required = graph_required_inputs(arena, reading->graph);
     if (!zip_read(arena, path, "*.npy", &members, error))
         return false;
     FOR_EACH (member, members) {
         const char *name = arena_copy(arena, member->name, strlen(member->name) - strlen(".npy"));
-        if (!add_feed(arena, graph, name, member->content, false, feeds, error))
+        uint64_t place = 0;
+        if (!name_map_get(&reading->inputs, name) && g_str_has_prefix(name, "arr_") &&
+            parse_count(name + strlen("arr_"), 0, UINT32_MAX, &place, error)) {
+            if (members.count != required.count || place >= required.count)
+                return FAIL(error, "%s: it holds %s without names, but the model takes %zu", path,
+                            text_counted(arena, members.count, "array"), required.count);
+            name = required.items[place].name;
+        }
+        if (!add_feed(reading, name, member->content, false, error))
             return FAIL_IN(error, "%s", path);
     }
     return members.count || FAIL(error, "%s: it holds no arrays", path);
 }
 
-bool feeds_read(Arena *arena, const Graph *graph, const char *argument, Feeds *feeds,
-                Error *error) {
+static bool read_argument(Reading *reading, const char *argument, Error *error) {
+    Arena *arena = reading->arena;
+    const Graph *graph = reading->graph;
     // Names and paths may both hold '=', so the model's own names decide where to split.
     const char *name = NULL, *path = argument, *equals = strchr(argument, '=');
     FOR_EACH (input, graph->inputs)
@@ -164,7 +210,7 @@ bool feeds_read(Arena *arena, const Graph *graph, const char *argument, Feeds *f
     if (name) {
         path = argument + strlen(name) + 1;
     } else if (g_str_has_suffix(path, ".npz")) {
-        return read_archive(arena, graph, path, feeds, error);
+        return read_archive(reading, path, error);
     } else {
         ValueInfos required = graph_required_inputs(arena, graph);
         if (required.count != 1)
@@ -174,6 +220,24 @@ bool feeds_read(Arena *arena, const Graph *graph, const char *argument, Feeds *f
     }
     Bytes bytes;
     return file_read(arena, path, MAX_MESSAGE_BYTES, &bytes, error) &&
-           (add_feed(arena, graph, name, bytes, g_str_has_suffix(path, ".pb"), feeds, error) ||
+           (add_feed(reading, name, bytes, g_str_has_suffix(path, ".pb"), error) ||
             FAIL_IN(error, "%s", path));
+}
+
+bool feeds_read(Arena *arena, const Graph *graph, const char *argument, Feeds *feeds,
+                Error *error) {
+    Reading reading = {
+        .arena = arena, .graph = graph, .inputs = value_infos_index(arena, graph->inputs)};
+    if (!read_argument(&reading, argument, error))
+        return false;
+    NameMap known = feeds_index(arena, *feeds);
+    FOR_EACH (feed, reading.fresh) {
+        Value *value = name_map_get(&known, feed->name);
+        if (value)
+            *value = feed->value;
+    }
+    FOR_EACH (feed, reading.fresh)
+        if (!name_map_get(&known, feed->name))
+            LIST_PUSH(arena, *feeds, *feed);
+    return true;
 }

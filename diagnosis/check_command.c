@@ -1,6 +1,6 @@
 #include "diagnosis/check_command.h"
 
-#include "corpus/case_folder.h"
+#include "corpus/case_writing.h"
 #include "support/files.h"
 #include "support/process.h"
 #include "trial/observation.h"
@@ -30,7 +30,7 @@ static bool status_for(const Checker *checker, Arena *arena, const Case *candida
                                  "sh",
                                  path_join(arena, checker->folder, "model.onnx"),
                                  NULL};
-    return case_write(arena, checker->folder, candidate, error) &&
+    return case_write(arena, checker->folder, candidate, (Companions){0}, error) &&
            process_status(words, status, error);
 }
 

@@ -1,5 +1,6 @@
 #include "diagnosis/diagnosis.h"
 
+#include "diagnosis/blame.h"
 #include "oracle/plain.h"
 #include "support/process.h"
 #include "trial/fixed_draws.h"
@@ -89,7 +90,7 @@ static bool diagnose(Diagnosis *diagnosis, Error *error) {
         return false;
     trial->watcher = watcher;
     trial_tell_stage(trial, "looking for the first node that goes wrong");
-    return fault->symptom == SYMPTOM_HANG ||
+    return fault->symptom == SYMPTOM_HANG || trial->test_case->earlier.count ||
            (fault_locate(fault, trial, diagnosis->outcome.set, &diagnosis->node, error) &&
             (!fault->culprit ||
              models_round_culprit(fault, trial, &diagnosis->before, &diagnosis->after, error)));

@@ -1,6 +1,7 @@
 #include "diagnosis/evidence.h"
 
 #include "diagnosis/advice.h"
+#include "diagnosis/sequence.h"
 #include "diagnosis/traits.h"
 #include "model/describe.h"
 #include "support/text.h"
@@ -11,14 +12,24 @@ Sighting sighting_of(const Fault *fault, Trial *trial) {
     Arena *arena = trial->arena;
     const Graph *graph = &trial->test_case->model.graph;
     const char *title = fault->rule ? fault->rule->id : fault->trade ? fault->trade : fault->title;
-    return (Sighting){
-        fault_backend(arena, fault),
-        verdict_name(fault->verdict),
-        symptom_name(fault->symptom),
-        fault->culprit,
-        title,
-        graph_operators(arena, graph),
-        minimal_traits(arena, graph, trial_evaluation(trial, fault->setting.target->profile, 0))};
+    Sighting sighting = {
+        .backend = fault_backend(arena, fault),
+        .verdict = verdict_name(fault->verdict),
+        .symptom = symptom_name(fault->symptom),
+        .culprit = fault->culprit,
+        .title = title,
+        .ops = graph_operators(arena, graph),
+        .traits = minimal_traits(arena, graph,
+                                 trial_evaluation(trial, fault->setting.target->profile, 0))};
+    // The model that crashes is only the victim of those before it.
+    if (trial->test_case->earlier.count) {
+        Names culprits = sequence_operators(arena, trial->test_case->earlier);
+        sighting.ops = culprits.count ? culprits : sighting.ops;
+        sighting.traits =
+            names_split(arena, culprits.count ? AFTER_OTHERS_TRAIT : AFTER_MANY_TRAIT, " ");
+        sighting.title = arena_format(arena, "after earlier models: %s", title ? title : "a crash");
+    }
+    return sighting;
 }
 
 Names describe_wrong_elements(Arena *arena, const Case *test_case, const Outcome *outcome) {
@@ -28,8 +39,7 @@ Names describe_wrong_elements(Arena *arena, const Case *test_case, const Outcome
                        i < LESSER(mismatch->wrong_count, SHOWN_ELEMENTS);
          i++) {
         const Tensor *actual = mismatch->actual->tensor;
-        const char *name =
-            text_printable(arena, test_case->model.graph.outputs.items[outcome->output].name);
+        const char *name = text_printable(arena, outcome_output_name(test_case, outcome));
         size_t index = mismatch->wrong[i];
         LIST_PUSH(
             arena, cells,
@@ -73,8 +83,8 @@ static bool add_level_results(Evidence *evidence, const Fault *fault, Trial *tri
         evidence->advice = portability_advice(&outcome);
         evidence->elements = describe_wrong_elements(trial->arena, trial->test_case, &outcome);
         evidence->log = outcome.reply.log;
-        evidence->output = outcome.output;
-        evidence->element = outcome.mismatch.wrong[0];
+        evidence->output = outcome.part ? 0 : outcome.output;
+        evidence->element = outcome.part ? 0 : outcome.mismatch.wrong[0];
         if (outcome.symptom == SYMPTOM_HANG)
             break;
     }
@@ -94,10 +104,16 @@ bool sighting_add_evidence(Sighting *sighting, const Fault *fault, Trial *trial,
                                     level_name(fault->setting.level),
                                     .rate = rate};
     const Node *node = NULL;
-    bool worth_locating = rate > 0 && fault->symptom != SYMPTOM_HANG;
+    size_t earlier = trial->test_case->earlier.count;
+    bool worth_locating = rate > 0 && fault->symptom != SYMPTOM_HANG && !earlier;
     if (!add_level_results(&sighting->evidence, fault, trial, error) ||
         (worth_locating && !fault_locate(fault, trial, 0, &node, error)))
         return false;
+    if (earlier)
+        sighting->evidence.advice = arena_format(
+            arena,
+            "the process must first run %s, which model.onnx holds and 'harness replay' runs",
+            text_counted(arena, earlier, "other model"));
     sighting->evidence.node = node ? describe_node(arena, node) : NULL;
     return !worth_locating || !fault->culprit ||
            models_round_culprit(fault, trial, &sighting->evidence.before, &sighting->evidence.after,

@@ -72,8 +72,8 @@ static bool run_under(const Fault *fault, Trial *trial, Setting setting, Outcome
     return true;
 }
 
-static bool shows_at(const Fault *fault, Trial *trial, Level level, Names disabled, bool *shows,
-                     Error *error) {
+bool fault_shows_at(const Fault *fault, Trial *trial, Level level, Names disabled, bool *shows,
+                    Error *error) {
     Outcome outcome;
     return run_under(fault, trial,
                      (Setting){fault->setting.target, level, disabled, fault->setting.hasty},
@@ -81,7 +81,7 @@ static bool shows_at(const Fault *fault, Trial *trial, Level level, Names disabl
 }
 
 bool fault_shows(const Fault *fault, Trial *trial, Names disabled, bool *shows, Error *error) {
-    return shows_at(fault, trial, fault->setting.level, disabled, shows, error);
+    return fault_shows_at(fault, trial, fault->setting.level, disabled, shows, error);
 }
 
 bool fault_run(const Fault *fault, Trial *trial, Outcome *outcome, bool *shows, Error *error) {
@@ -120,126 +120,19 @@ bool fault_confirm(Fault *fault, Trial *trial, double *rate, Error *error) {
     return true;
 }
 
-static Names joined(Arena *arena, Names first, Names second, size_t from) {
-    LIST_DETACH(arena, first);
-    for (size_t i = from; i < second.count; i++)
-        LIST_PUSH(arena, first, second.items[i]);
-    return first;
-}
-
-// The fault shows with `off` disabled. Finds the suspect after which all can be disabled too, but
-// not it; `found` is the number of suspects if it shows without any.
-//
-// To disable one pass at a time would blame a pass that only prepares the graph for the faulty one,
-// and would miss a fault that two passes share.
-static bool find_last_needed(const Fault *fault, Trial *trial, Names off, Names suspects,
-                             size_t *found, Error *error) {
-    size_t low = 0, high = suspects.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
+bool fault_is_cured(const Fault *fault, Trial *trial, Names disabled, bool *cured, Error *error) {
+    Setting setting = fault->setting;
+    setting.disabled = disabled;
+    *cured = true;
+    for (int i = 0; i < fault->tries && *cured; i++) {
+        Outcome outcome;
         bool shows = false;
-        if (!fault_shows(fault, trial, joined(trial->arena, off, suspects, middle), &shows, error))
+        if (!run_once(fault, trial, setting, &outcome, &shows, error))
             return false;
-        if (shows)
-            high = middle;
-        else
-            low = middle + 1;
+        *cured =
+            !verdict_fails(outcome.verdict) && outcome.verdict != VERDICT_UNSUPPORTED &&
+            (outcome.verdict == VERDICT_PASS || !reply_run(&outcome.reply, outcome.set).status);
     }
-    *found = low ? low - 1 : suspects.count;
-    return true;
-}
-
-static bool find_lowest_level(Fault *fault, Trial *trial, Error *error) {
-    bool compared_with_itself = fault->other.target == fault->setting.target;
-    for (Level level = compared_with_itself ? fault->other.level + 1 : LEVEL_NONE;
-         level < fault->setting.level && !fault->setting.target->capabilities->one_level; level++) {
-        bool shows = false;
-        if (!shows_at(fault, trial, level, (Names){0}, &shows, error))
-            return false;
-        if (shows)
-            fault->setting.level = level;
-    }
-    return true;
-}
-
-static bool needs_64_bits(const Allowed *value, TypeSet narrowed) {
-    if (value->kind != VALUE_TENSOR || !type_set_has(narrowed, value->type))
-        return false;
-    for (size_t i = 0; i < value->count; i++)
-        if (type_is_float(value->type) ||
-            (allowed_has_elements(value) && fabsl(allowed_get(value, i).nominal) > INT32_MAX))
-            return true;
-    return false;
-}
-
-static const char *narrowing_trade(const Fault *fault, Trial *trial) {
-    const Target *target = fault->setting.target;
-    if (!target->capabilities->narrowed ||
-        (fault->symptom != SYMPTOM_WRONG_VALUE && fault->symptom != SYMPTOM_WRONG_SHAPE))
-        return NULL;
-    const Evaluation *evaluation = trial_evaluation(trial, target->profile, 0);
-    FOR_EACH (node, trial->test_case->model.graph.nodes) {
-        const char *names[] = {node_output(node, 0), node_input(node, 0),
-                               node_is(node, "Slice") ? "" : node_input(node, 1)};
-        for (size_t i = 0; i < COUNT_OF(names); i++)
-            if (needs_64_bits(evaluation_value(evaluation, names[i]),
-                              target->capabilities->narrowed))
-                return TRADE_PREFIX
-                    "it computes 64-bit and unsigned 32-bit types as float32 and int32";
-    }
-    return NULL;
-}
-
-bool fault_blame(Fault *fault, Trial *trial, Error *error) {
-    fault->culprit = fault->culprit_pass = NULL;
-    fault->trade = narrowing_trade(fault, trial);
-    if (!find_lowest_level(fault, trial, error))
-        return false;
-    if (fault->setting.level == LEVEL_NONE || fault->verdict == VERDICT_PORTABILITY)
-        return true;
-    const Capabilities *capabilities = fault->setting.target->capabilities;
-    Names passes = {0};
-    FOR_EACH (pass, capabilities->passes)
-        LIST_PUSH(trial->arena, passes, pass->name);
-    size_t index = 0;
-    if (!find_last_needed(fault, trial, (Names){0}, passes, &index, error))
-        return false;
-    if (index >= passes.count)
-        return true;
-    Names rules = capabilities->passes.items[index].rules;
-    const char *trade = capabilities->passes.items[index].trade;
-    if (trade && fault->symptom == SYMPTOM_WRONG_VALUE)
-        fault->trade = arena_format(trial->arena, TRADE_PREFIX "%s", trade);
-    fault->culprit = fault->culprit_pass = capabilities->passes.items[index].name;
-    fault->later = joined(trial->arena, (Names){0}, passes, index + 1);
-    if (!find_last_needed(fault, trial, fault->later, rules, &index, error))
-        return false;
-    if (index < rules.count) {
-        fault->culprit = rules.items[index];
-        fault->later = joined(trial->arena, fault->later, rules, index + 1);
-    }
-    return true;
-}
-
-bool fault_persists(const Fault *fault, Trial *trial, bool same_culprit, bool *persists,
-                    Error *error) {
-    if (!fault_shows(fault, trial, (Names){0}, persists, error))
-        return false;
-    if (!*persists || fault->setting.level == LEVEL_NONE || fault->any_symptom)
-        return true;
-    bool shows_regardless = false;
-    if (same_culprit && fault->culprit) {
-        Names from_culprit =
-            joined(trial->arena, (Names){(const char *[]){fault->culprit}, 1}, fault->later, 0);
-        if (!fault_shows(fault, trial, fault->later, persists, error) ||
-            (*persists && !fault_shows(fault, trial, from_culprit, &shows_regardless, error)))
-            return false;
-    } else if (fault->other.target != fault->setting.target &&
-               !fault->setting.target->capabilities->one_level &&
-               !shows_at(fault, trial, LEVEL_NONE, (Names){0}, &shows_regardless, error)) {
-        return false;
-    }
-    *persists = *persists && !shows_regardless;
     return true;
 }
 

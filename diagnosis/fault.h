@@ -1,4 +1,4 @@
-// A failure, described well enough to know it again in another case, and the blame for it.
+// A failure, described well enough to know it again in another case.
 #pragma once
 
 #include "trial/trial.h"
@@ -37,12 +37,11 @@ MUST_CHECK bool fault_renew(Fault *fault, Trial *trial, Error *error);
 // that share, from 0 to 1.
 MUST_CHECK bool fault_confirm(Fault *fault, Trial *trial, double *rate, Error *error);
 
-// Finds the lowest level that fails, and the culprit.
-MUST_CHECK bool fault_blame(Fault *fault, Trial *trial, Error *error);
+MUST_CHECK bool fault_shows_at(const Fault *fault, Trial *trial, Level level, Names disabled,
+                               bool *shows, Error *error);
 
-// Whether the case fails in the same way: at an optimized level only if the fault does and, if
-// `same_culprit`, for the same culprit.
-MUST_CHECK bool fault_persists(const Fault *fault, Trial *trial, bool same_culprit, bool *persists,
+// Whether the case runs, and fails in no way, with `disabled` switched off.
+MUST_CHECK bool fault_is_cured(const Fault *fault, Trial *trial, Names disabled, bool *cured,
                                Error *error);
 
 // The first node such that the graph up to it shows the fault. No value is made an output while the

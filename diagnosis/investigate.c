@@ -1,5 +1,7 @@
 #include "diagnosis/investigate.h"
+#include "diagnosis/blame.h"
 #include "diagnosis/evidence.h"
+#include "diagnosis/sequence.h"
 #include "diagnosis/shrink.h"
 #include "diagnosis/traits.h"
 #include "support/clock.h"
@@ -13,14 +15,31 @@ enum { SHRINK_SECONDS = 20 };
 typedef struct {
     const char *text;
     Names traits;
+    Messages earlier; // what a process that crashed had run before
 } Glimpse;
+
+static double shrinking_deadline(const Investigation *investigation) {
+    double deadline = wall_seconds() + SHRINK_SECONDS;
+    return investigation->deadline > 0
+               ? LESSER(deadline, investigation->deadline + INTERRUPT_GRACE / 2)
+               : deadline;
+}
+
+// A case that is not minimal would get another id than its finding has.
+static bool leave_unfinished(Investigation *investigation, const Fault *fault,
+                             const Case *test_case, Glimpse glimpse, Arena *arena) {
+    if (!interrupted() && wall_seconds() < shrinking_deadline(investigation))
+        return false;
+    ledger_leave(
+        investigation->ledger,
+        (Unfinished){fault->setting.target->capabilities->name, case_serialize(arena, test_case)},
+        verdict_fails(fault->verdict) ? glimpse.text : NULL);
+    return true;
+}
 
 static bool shrink_within(const Investigation *investigation, Shrinking shrinking, Trial *trial,
                           size_t set, Error *error) {
-    shrinking.deadline = wall_seconds() + SHRINK_SECONDS;
-    if (investigation->deadline > 0)
-        shrinking.deadline =
-            LESSER(shrinking.deadline, investigation->deadline + INTERRUPT_GRACE / 2);
+    shrinking.deadline = shrinking_deadline(investigation);
     Case *smaller = NEW(trial->arena, Case);
     if (!shrink(trial->arena, trial->test_case, set, &shrinking, smaller, error))
         return false;
@@ -93,11 +112,11 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Gl
     if (rate == 0 && fault.symptom == SYMPTOM_HANG)
         return true;
     sighting.flaky = rate == 0;
-    if (sighting.flaky) {
-        // Nothing shows that this model is at fault, and not one that ran before it.
+    // A crash is one even if it never repeats, but the machine itself may kill a process.
+    if (sighting.flaky && (fault.symptom != SYMPTOM_CRASH || strstr(fault.title, "SIGKILL")))
         sighting.verdict = verdict_name(VERDICT_INCONCLUSIVE);
+    if (sighting.flaky)
         sighting.culprit = NULL;
-    }
     bool held = ledger_holds(investigation->ledger, arena, &sighting);
     if (!held) {
         // An interrupt cuts the evidence short, and must not lose the finding.
@@ -115,7 +134,8 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Gl
     if (has_message && sighting.culprit && sighting.ops.count > 1)
         shared.count = 0;
     // With no trait, pass or message to check, a clue would take every failure for this one.
-    bool telling = !sighting.flaky && (shared.count || sighting.culprit || has_message);
+    bool telling = !sighting.flaky && !trial->test_case->earlier.count &&
+                   (shared.count || sighting.culprit || has_message);
     const Likeness *likeness =
         ledger_learn(investigation->ledger, arena, &sighting, telling ? glimpse.text : "", shared);
     if (held)
@@ -124,25 +144,44 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Gl
     return true;
 }
 
+// An earlier case may have damaged the process.
+static bool examine_sequence(Investigation *investigation, Fault fault, Trial trial,
+                             Glimpse glimpse, Error *error) {
+    Case whole = *trial.test_case;
+    whole.earlier = glimpse.earlier;
+    bool repeats = false;
+    if (!shrink_sequence(&fault, &trial, glimpse.earlier, shrinking_deadline(investigation),
+                         &repeats, error) &&
+        !interrupted())
+        return false;
+    return ((repeats || interrupted()) &&
+            leave_unfinished(investigation, &fault, repeats ? trial.test_case : &whole, glimpse,
+                             trial.arena)) ||
+           conclude(investigation, fault, &trial, glimpse, repeats, error);
+}
+
 static bool examine(Investigation *investigation, Fault fault, Trial trial, size_t set,
                     Glimpse glimpse, Error *error) {
     double rate = 0;
-    if (!fault_confirm(&fault, &trial, &rate, error))
-        return false;
+    if (trial.test_case->earlier.count) {
+        glimpse.earlier = trial.test_case->earlier;
+        return examine_sequence(investigation, fault, trial, glimpse, error);
+    }
     // The generator's oracle saw each node alone, and allows less than one that sees the graph.
     Trial whole = trial_begin(trial.arena, trial.test_case);
     bool shows = true;
-    if (rate == 1 && fault.symptom == SYMPTOM_WRONG_VALUE &&
-        !fault_shows(&fault, &whole, (Names){0}, &shows, error))
-        return false;
-    if (!shows)
+    bool going = fault_confirm(&fault, &trial, &rate, error) &&
+                 (rate < 1 || fault.symptom != SYMPTOM_WRONG_VALUE ||
+                  fault_shows(&fault, &whole, (Names){0}, &shows, error));
+    if (going && !shows)
         return true;
-    // An earlier case may have damaged the process.
-    if (rate == 0)
-        return conclude(investigation, fault, &trial, glimpse, 0, error);
-    if (!minimize_and_blame(investigation, &fault, &trial, set, error) && !interrupted())
+    if (going && rate == 0)
+        return examine_sequence(investigation, fault, trial, glimpse, error);
+    going = going && minimize_and_blame(investigation, &fault, &trial, set, error);
+    if (!going && !interrupted())
         return false;
     return fault.verdict == VERDICT_UNSUPPORTED ||
+           leave_unfinished(investigation, &fault, trial.test_case, glimpse, trial.arena) ||
            conclude(investigation, fault, &trial, glimpse, rate, error);
 }
 
@@ -159,8 +198,9 @@ static Glimpse glimpse_of(const Fault *fault, Trial *trial, const Outcome *outco
                      : fault->title ? fault->title
                                     : ""),
         graph_traits(arena, graph, evaluation,
-                     outcome->mismatch.symptom ? graph->outputs.items[outcome->output].name
-                                               : NULL)};
+                     outcome->mismatch.symptom ? outcome_output_name(trial->test_case, outcome)
+                                               : NULL),
+        outcome->reply.earlier};
 }
 
 // Traits alone would take any wrong fusion for another, so the known culprit must also be the cure.

@@ -1,5 +1,5 @@
 diagnosis_sources = files(
-  'advice.c',
+  'advice.c', 'blame.c', 'sequence.c', 'trades.c',
   'check_command.c',
   'diagnosis.c',
   'evidence.c',

@@ -1,9 +1,10 @@
 #include "diagnosis/shrink.h"
 
+#include "diagnosis/blame.h"
 #include "trial/observation.h"
 
 Case case_with_set(Arena *arena, const Case *test_case, size_t set) {
-    Case single = {test_case->model};
+    Case single = {.model = test_case->model, .earlier = test_case->earlier};
     LIST_PUSH(arena, single.sets, (DataSet){test_case->sets.items[set].inputs});
     return single;
 }
@@ -11,7 +12,9 @@ Case case_with_set(Arena *arena, const Case *test_case, size_t set) {
 static bool still_fails(void *context, Arena *arena, const Case *candidate,
                         const Evaluation *evaluation, bool *fails, Error *error) {
     const Shrinking *shrinking = context;
-    Trial trial = trial_begin(arena, candidate);
+    Case whole = *candidate;
+    whole.earlier = shrinking->earlier;
+    Trial trial = trial_begin(arena, &whole);
     LIST_PUSH(arena, trial.judgements, (Judgement){evaluation->profile, 0, evaluation});
     return fault_persists(shrinking->fault, &trial, shrinking->same_culprit, fails, error);
 }
@@ -31,13 +34,17 @@ static void pass_on_progress(void *context, const Case *best, size_t tries) {
 bool shrink(Arena *arena, const Case *test_case, size_t set, const Shrinking *shrinking,
             Case *result, Error *error) {
     Case single = case_with_set(arena, test_case, set);
+    Shrinking own = *shrinking;
+    own.earlier = test_case->earlier;
     Problem problem = {still_fails,
                        observe,
                        pass_on_progress,
-                       (void *)shrinking,
+                       &own,
                        shrinking->fault->setting.target->profile,
                        shrinking->deadline,
                        shrinking->nodes_only || shrinking->cuts_only,
                        shrinking->cuts_only};
-    return minimize(arena, &single, &problem, result, error);
+    bool done = minimize(arena, &single, &problem, result, error);
+    result->earlier = test_case->earlier;
+    return done;
 }

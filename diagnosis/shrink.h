@@ -11,6 +11,7 @@ typedef struct {
     void (*progress)(void *context, const Case *best, size_t tries); // may be NULL
     void *context;
     bool cuts_only;
+    Messages earlier; // taken from the case
 } Shrinking;
 
 MUST_CHECK bool shrink(Arena *arena, const Case *test_case, size_t set, const Shrinking *shrinking,

@@ -66,14 +66,17 @@ void coverage_add(Arena *arena, Coverage *total, const Coverage *part) {
         total->nodes[i] += part->nodes[i];
     keep_names(arena, &total->offered, part->offered);
     keep_names(arena, &total->fired, part->fired);
+    FOR_EACH (gap, part->gaps.list)
+        gaps_add(arena, &total->gaps, **gap);
 }
 
-const char *coverage_json(Arena *arena, const Coverage *coverage) {
+json_t *coverage_json(const Coverage *coverage) {
     json_t *operators = json_object(), *passes = json_object();
     for (size_t i = 0; i < SCHEMA_COUNT; i++)
         json_object_set_new(operators, SCHEMAS[i].op,
                             json_integer((json_int_t)coverage->nodes[SCHEMAS[i].op_index]));
     FOR_EACH (name, coverage->offered)
         json_object_set_new(passes, *name, json_integer(names_contain(coverage->fired, *name)));
-    return json_finish(arena, json_pack("{so so}", "operators", operators, "passes", passes));
+    return json_pack("{so so so}", "operators", operators, "passes", passes, "gaps",
+                     gaps_json(&coverage->gaps));
 }

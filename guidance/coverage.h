@@ -1,12 +1,14 @@
 // What a run has reached: operators, and the passes and rules that changed a graph.
 #pragma once
 
+#include "guidance/gaps.h"
 #include "model/schema.h"
 #include "trial/trial.h"
 
 typedef struct {
     uint64_t nodes[MAX_OPERATORS]; // that were run, by op_index
     Names offered, fired;          // passes and rules
+    Gaps gaps;
 } Coverage;
 
 void coverage_note_target(Arena *arena, Coverage *coverage, const Target *target);
@@ -15,5 +17,5 @@ void coverage_note_target(Arena *arena, Coverage *coverage, const Target *target
 MUST_CHECK bool coverage_note_passes(Arena *arena, Coverage *coverage, Trial *trial,
                                      const Outcome *outcome, bool probes_rules, Error *error);
 void coverage_add(Arena *arena, Coverage *total, const Coverage *part);
-// {"operators": {NAME: nodes}, "passes": {NAME: fired}}
-const char *coverage_json(Arena *arena, const Coverage *coverage);
+// {"operators": {NAME: nodes}, "passes": {NAME: fired}, "gaps": [...]}
+json_t *coverage_json(const Coverage *coverage);

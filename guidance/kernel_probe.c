@@ -37,8 +37,23 @@ static size_t append_types(char *key, size_t length, Names names, const Scope *v
     return length;
 }
 
+static void note_gap(const KernelProbe *kernels, const Node *node, const Scope *values) {
+    Arena *arena = kernels->answers.arena;
+    const Allowed *first =
+        scope_find(values, *node_input(node, 0) ? node_input(node, 0) : node_output(node, 0));
+    const char *type = type_name(first ? first->type : TYPE_UNDEFINED);
+    gaps_add(
+        arena, kernels->gaps,
+        (Gap){.backend = target_label(arena, kernels->target),
+              .title = arena_format(arena, "%s has no kernel for some types or versions", node->op),
+              .example =
+                  arena_format(arena, "%s-%d on %s", node->op, node->schema->version, type)});
+}
+
 static bool lacks_kernel(void *context, const Node *node, const Scope *values, int opset) {
     KernelProbe *kernels = context;
+    if (!kernels->remembers)
+        return probe(kernels->target, node, values, opset);
     size_t row = (size_t)(node->schema - SCHEMAS);
     char key[32] = {(char)(1 + row % 100), (char)(1 + row / 100)};
     append_types(key, append_types(key, 2, node->inputs, values), node->outputs, values);
@@ -46,11 +61,13 @@ static bool lacks_kernel(void *context, const Node *node, const Scope *values, i
     if (!answer) {
         answer = probe(kernels->target, node, values, opset) ? &ABSENT : &PRESENT;
         name_map_set(&kernels->answers, arena_string(kernels->answers.arena, key), answer);
+        if (answer == &ABSENT)
+            note_gap(kernels, node, values);
     }
     return answer == &ABSENT;
 }
 
-void kernel_probe_attach(Arena *arena, const Target *target, Aim *aim) {
+void kernel_probe_attach(Arena *arena, const Target *target, bool remembers, Gaps *gaps, Aim *aim) {
     const Capabilities *capabilities = target->capabilities;
     aim_narrow(aim, capabilities->operators);
     aim->types &= capabilities->types;
@@ -61,5 +78,8 @@ void kernel_probe_attach(Arena *arena, const Target *target, Aim *aim) {
         capabilities->rewrites)
         return;
     aim->lacks_kernel = lacks_kernel;
-    aim->context = CLONE(arena, (&(KernelProbe){target, {.arena = arena}}));
+    aim->context =
+        CLONE(arena,
+              (&(KernelProbe){
+                  .target = target, .answers.arena = arena, .remembers = remembers, .gaps = gaps}));
 }

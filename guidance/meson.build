@@ -1,7 +1,7 @@
 guidance_sources = files(
   'avoidance.c',
   'coverage.c',
-  'feedback.c',
+  'feedback.c', 'gaps.c',
   'kernel_probe.c',
   'libfuzzer.c',
 )

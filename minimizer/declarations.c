@@ -1,6 +1,6 @@
 #include "minimizer/declarations.h"
 
-static bool describes(const ValueType *type, const Allowed *value) {
+bool declaration_fits(const ValueType *type, const Allowed *value) {
     if (!type || type->kind != value->kind)
         return false;
     while (type->item)
@@ -28,7 +28,7 @@ static void correct(Arena *arena, ValueInfo *info, const Evaluation *evaluation,
     const Allowed *value = evaluation_value(evaluation, info->name);
     const Value *seen = name_map_get(observed, info->name);
     if (value->kind != VALUE_OTHER) {
-        if (!describes(info->type, value))
+        if (!declaration_fits(info->type, value))
             info->type = allowed_type(arena, value);
     } else if (info->type && info->type->kind == VALUE_TENSOR && info->type->has_shape) {
         info->type = loosely(arena, info->type->element, info->type->shape.rank);

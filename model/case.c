@@ -3,12 +3,19 @@
 #include "model/describe.h"
 #include "model/onnx_file.h"
 #include "support/files.h"
+#include "support/text.h"
 
 #include <glib.h>
 #include <string.h>
 
-// A key is "harness.input.SET.NAME", and its value the input's message in base64.
-static const char INPUT_KEY[] = "harness.input.";
+static const char EARLIER_KEY[] = "harness.earlier.";
+
+NameMap feeds_index(Arena *arena, Feeds feeds) {
+    NameMap index = {.arena = arena};
+    for (size_t i = feeds.count; i-- > 0;)
+        name_map_set(&index, feeds.items[i].name, &feeds.items[i].value);
+    return index;
+}
 
 const Value *feeds_find(Feeds feeds, const char *name) {
     FOR_EACH (feed, feeds)
@@ -55,9 +62,10 @@ static bool fits(const ValueType *type, const Value *value, NameMap *bound) {
 }
 
 bool feeds_check(Arena *arena, const Graph *graph, Feeds feeds, Error *error) {
-    NameMap bound = {.arena = arena};
+    NameMap bound = {.arena = arena}, inputs = value_infos_index(arena, graph->inputs),
+            fed = feeds_index(arena, feeds);
     FOR_EACH (feed, feeds) {
-        const ValueInfo *input = value_infos_find(graph->inputs, feed->name);
+        const ValueInfo *input = name_map_get(&inputs, feed->name);
         if (!input)
             return FAIL(error, "the model has no input '%s'", feed->name);
         if (!fits(input->type, &feed->value, &bound))
@@ -68,9 +76,13 @@ bool feeds_check(Arena *arena, const Graph *graph, Feeds feeds, Error *error) {
     }
     ValueInfos required = graph_required_inputs(arena, graph);
     FOR_EACH (input, required)
-        if (!feeds_find(feeds, input->name))
+        if (!name_map_get(&fed, input->name))
             return FAIL(error, "input '%s' has no value", input->name);
     return true;
+}
+
+static const char *to_base64(Arena *arena, Bytes bytes) {
+    return arena_adopt(arena, g_base64_encode(bytes.data, bytes.data ? bytes.size : 0));
 }
 
 Bytes case_serialize(Arena *arena, const Case *test_case) {
@@ -81,29 +93,31 @@ Bytes case_serialize(Arena *arena, const Case *test_case) {
             Bytes bytes = value_serialize(arena, &feed->value, NULL);
             LIST_PUSH(arena, model.metadata,
                       (Property){arena_format(arena, "%s%zu.%s", INPUT_KEY, set, feed->name),
-                                 arena_adopt(arena, g_base64_encode(bytes.data,
-                                                                    bytes.data ? bytes.size : 0))});
+                                 to_base64(arena, bytes)});
         }
     }
+    for (size_t i = 0; i < test_case->earlier.count; i++)
+        LIST_PUSH(arena, model.metadata,
+                  (Property){arena_format(arena, "%s%zu", EARLIER_KEY, i),
+                             to_base64(arena, test_case->earlier.items[i])});
     return model_serialize(arena, &model);
 }
 
 enum { MOST_EMPTY_SETS = 16 };
 
-static bool extract_input(Arena *arena, Property property, Case *test_case, Error *error) {
+static bool extract_input(Arena *arena, Property property, const NameMap *inputs, Case *test_case,
+                          Error *error) {
     char *end = NULL;
     guint64 set = g_ascii_strtoull(property.key + strlen(INPUT_KEY), &end, 10);
-    const ValueInfo *input =
-        *end == '.' ? value_infos_find(test_case->model.graph.inputs, end + 1) : NULL;
+    const ValueInfo *input = *end == '.' ? name_map_get(inputs, end + 1) : NULL;
     // A set that overrides no initializer, of a model that needs no input, leaves no entry.
     if (!input || set > test_case->sets.count + MOST_EMPTY_SETS)
         return FAIL(error, "it names no input of the model");
     while (set >= test_case->sets.count)
         LIST_PUSH(arena, test_case->sets, (DataSet){0});
-    gsize size = 0;
-    g_autofree guchar *data = g_base64_decode(property.value, &size);
     NamedValue feed = {input->name};
-    if (!value_parse(arena, (Bytes){data, size}, input->type->kind, &feed.value, NULL, error))
+    if (!value_parse(arena, bytes_from_base64(arena, property.value), input->type->kind,
+                     &feed.value, NULL, error))
         return false;
     LIST_PUSH(arena, test_case->sets.items[set].inputs, feed);
     return true;
@@ -112,10 +126,13 @@ static bool extract_input(Arena *arena, Property property, Case *test_case, Erro
 bool case_extract_inputs(Arena *arena, Case *test_case, Error *error) {
     Model *model = &test_case->model;
     size_t kept = 0;
+    NameMap inputs = value_infos_index(arena, model->graph.inputs);
     FOR_EACH (property, model->metadata) {
-        if (!g_str_has_prefix(property->key, INPUT_KEY))
+        if (g_str_has_prefix(property->key, EARLIER_KEY))
+            LIST_PUSH(arena, test_case->earlier, bytes_from_base64(arena, property->value));
+        else if (!g_str_has_prefix(property->key, INPUT_KEY))
             model->metadata.items[kept++] = *property;
-        else if (!extract_input(arena, *property, test_case, error))
+        else if (!extract_input(arena, *property, &inputs, test_case, error))
             return FAIL_IN(error, "metadata '%s'", property->key);
     }
     model->metadata.count = kept;

@@ -15,12 +15,19 @@ typedef struct {
     Values outputs; // none, or one for each output of the graph
 } DataSet;
 
+typedef LIST(Bytes) Messages;
+
 typedef struct {
     Model model;
     LIST(DataSet) sets;
+    Messages earlier; // requests of the worker protocol that a fresh process must serve first
 } Case;
 
+// In a model's metadata, a key is this and "SET.NAME", and its value the input in base64.
+#define INPUT_KEY "harness.input."
+
 const Value *feeds_find(Feeds feeds, const char *name);
+NameMap feeds_index(Arena *arena, Feeds feeds); // of their Values
 
 // The graph's inputs that no initializer stands in for.
 ValueInfos graph_required_inputs(Arena *arena, const Graph *graph);

@@ -156,6 +156,13 @@ const Tensor *graph_initializer(const Graph *graph, const char *name) {
     return NULL;
 }
 
+NameMap value_infos_index(Arena *arena, ValueInfos infos) {
+    NameMap index = {.arena = arena};
+    for (size_t i = infos.count; i-- > 0;)
+        name_map_set(&index, infos.items[i].name, &infos.items[i]);
+    return index;
+}
+
 const ValueInfo *value_infos_find(ValueInfos infos, const char *name) {
     FOR_EACH (info, infos)
         if (string_equal(info->name, name))

@@ -157,6 +157,7 @@ Names node_reads(Arena *arena, const Node *node);
 Graph graph_copy(Arena *arena, const Graph *graph);
 const Tensor *graph_initializer(const Graph *graph, const char *name);
 const ValueInfo *value_infos_find(ValueInfos infos, const char *name);
+NameMap value_infos_index(Arena *arena, ValueInfos infos);
 
 // The operator of each node, in subgraphs too, leaving out Constant.
 Names graph_operators(Arena *arena, const Graph *graph);

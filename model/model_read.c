@@ -2,8 +2,11 @@
 #include "model/external_data.h"
 #include "model/schema.h"
 #include "model/structure.h"
+#include "support/checked.h"
 #include "support/files.h"
+#include "support/text.h"
 
+#include <glib.h>
 #include <string.h>
 
 typedef struct {
@@ -258,12 +261,40 @@ bool model_parse(Arena *arena, Bytes bytes, const char *folder, Model *model, Er
     return parse_in(arena, bytes, &(DataPlace){folder}, model, error);
 }
 
+// The name that onnx.load has for the file's format, if that is text.
+static const char *text_format(Arena *arena, Bytes bytes) {
+    enum { LOOKED_AT = 1024 };
+    static const char *const STARTS[][2] = {
+        {"json", "\\{\\s*\""},
+        {"textproto", "(ir_version|producer_name|opset_import|graph)\\s*[:{]"},
+        {"onnxtxt", "<\\s*\\w+\\s*:|\\w+\\s*\\("}};
+    const char *start = arena_copy(arena, bytes.data, LESSER(bytes.size, LOOKED_AT));
+    for (size_t i = 0; i < COUNT_OF(STARTS); i++)
+        if (g_regex_match_simple(
+                arena_format(arena, "^(\xef\xbb\xbf)?(\\s|#.*\\n)*+(%s)", STARTS[i][1]), start,
+                G_REGEX_RAW, 0))
+            return STARTS[i][0];
+    return NULL;
+}
+
+static bool explain_failure(Arena *arena, const char *path, Bytes bytes, Error *error) {
+    const char *format = text_format(arena, bytes);
+    if (format)
+        error_set(error,
+                  "this is a model in text, not in the binary format; convert it with: python -c "
+                  "'import onnx, sys; onnx.save(onnx.load(sys.argv[1], \"%s\"), sys.argv[2])' %s "
+                  "converted.onnx",
+                  format, text_for_shell(arena, path));
+    return FAIL_IN(error, "%s", path);
+}
+
 bool model_read(Arena *arena, const char *path, Model *model, Error *error) {
     Arena *scratch = arena_create(UNLIMITED);
     Bytes bytes;
     DataPlace place = external_data_place(scratch, path);
     bool read = file_map(scratch, path, MAX_MESSAGE_BYTES, &bytes, error) &&
-                (parse_in(arena, bytes, &place, model, error) || FAIL_IN(error, "%s", path));
+                (parse_in(arena, bytes, &place, model, error) ||
+                 explain_failure(scratch, path, bytes, error));
     arena_destroy(scratch);
     return read;
 }

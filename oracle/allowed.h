@@ -15,6 +15,9 @@ typedef struct Allowed {
     LIST(const struct Allowed *) items;
     const Rule *doubt;     // set if even the shape is open; all else is then only nominal
     const Rule *opened;    // in a plain run: set if some elements are open, or follow from such
+    const Rule *excuse;    // set if the node that made it may be refused with a clean error
+    bool unsteady;         // it follows from such a node or a random one, so two runs may differ
+    const Cell *if_finite; // see folded_scale.c
     struct Call *maker;    // while a kernel with a deadline fills the cells
     bool zero_sign_counts; // the operator defines the sign of a zero, so it is judged
     Number folded_operand; // see folded_scale.c

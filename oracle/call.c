@@ -67,6 +67,7 @@ void call_note_rule(Call *call, const Rule *rule) {
     if (rule->permits_error)
         call_excuse(call, rule);
     call->evaluation->random |= rule->random;
+    call->evaluation->unsteady |= rule->random;
 }
 
 void call_poll(Call *call) {

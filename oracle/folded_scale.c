@@ -30,6 +30,9 @@ static Number *scales_of(Call *call, const Allowed *output) {
         return NULL;
     const Allowed *scale = inputs[inputs[0]->folded_operand != 0];
     Shape shape = scale->shape;
+    // Either operand can take a factor for each row or for each column, but none for each element.
+    if (shape.rank >= 2 && shape.dims[shape.rank - 1] > 1 && shape.dims[shape.rank - 2] > 1)
+        return NULL;
     while (normalizes && shape.rank < output->shape.rank - 1)
         shape.dims[shape.rank++] = 1;
     const size_t *offsets = normalizes && output->shape.rank < 2
@@ -44,31 +47,29 @@ static Number *scales_of(Call *call, const Allowed *output) {
     return scales;
 }
 
-// It scales, or moves elements, or is removed by optimizers where it happens to do nothing.
-static bool lets_scale_through(const Node *node) {
-    static const char *const OPERATORS[] = {"BatchNormalization",
-                                            "Cast",
-                                            "CastLike",
-                                            "Concat",
-                                            "Div",
-                                            "Dropout",
-                                            "Expand",
-                                            "Flatten",
-                                            "Identity",
-                                            "Pad",
-                                            "Reshape",
-                                            "Slice",
-                                            "Split",
-                                            "Squeeze",
-                                            "Sub",
-                                            "Sum",
-                                            "Tile",
-                                            "Transpose",
-                                            "Unsqueeze"};
-    for (size_t i = 0; i < COUNT_OF(OPERATORS); i++)
-        if (node_is(node, OPERATORS[i]))
-            return true;
-    return false;
+static bool is_one_of(const Node *node, const char *const *operators) {
+    while (*operators && !node_is(node, *operators))
+        operators++;
+    return *operators;
+}
+
+// It scales or shifts, or only lays the elements out anew, or here does nothing and may be removed.
+static bool lets_scale_through(const Node *node, const Allowed *input, const Allowed *output) {
+    static const char *const ALWAYS[] = {"BatchNormalization",
+                                         "Div",
+                                         "Flatten",
+                                         "Identity",
+                                         "Reshape",
+                                         "Squeeze",
+                                         "Sub",
+                                         "Sum",
+                                         "Transpose",
+                                         "Unsqueeze",
+                                         NULL};
+    static const char *const IF_IDLE[] = {"Cast", "CastLike", "Concat", "Dropout", "Expand",
+                                          "Pad",  "Slice",    "Split",  "Tile",    NULL};
+    return is_one_of(node, ALWAYS) || (is_one_of(node, IF_IDLE) && input->type == output->type &&
+                                       shape_equal(&input->shape, &output->shape));
 }
 
 // Terms that cancel may overflow on the way to a result that fits.
@@ -90,8 +91,9 @@ static Number product_operand(const Call *call, const Allowed *output) {
         return GREATER(largest_in_product(inputs[0], inputs[1], output), LDBL_MIN);
     if (node_is(node, "Mul") || node_is(node, "Add"))
         return inputs[inputs[0]->folded_operand == 0]->folded_operand;
-    return inputs[0]->folded_operand != 0 && lets_scale_through(node) ? inputs[0]->folded_operand
-                                                                      : 0;
+    return inputs[0]->folded_operand != 0 && lets_scale_through(node, inputs[0], output)
+               ? inputs[0]->folded_operand
+               : 0;
 }
 
 const Allowed *allow_folded_scale(Call *call, const Allowed *output) {
@@ -112,8 +114,11 @@ const Allowed *allow_folded_scale(Call *call, const Allowed *output) {
         if (marked->cells == output->cells) {
             marked->cells = SCRATCH(call, Cell, output->count);
             marked->concrete = NULL;
+            Cell *kept = SCRATCH(call, Cell, output->count);
             for (size_t k = 0; k < output->count; k++)
-                marked->cells[k] = allowed_get(output, k);
+                marked->cells[k] = kept[k] = allowed_get(output, k);
+            // An overflow gives infinity or NaN here. Only later nodes can make anything of that.
+            marked->if_finite = kept;
         }
         marked->cells[i] = cell_open(&RULE_FOLDED_SCALE, marked->cells[i].nominal);
     }

@@ -112,7 +112,8 @@ static void dispatch(Call *call) {
 }
 
 static void settle_outputs(Call *call) {
-    const Rule *opened = NULL;
+    Plain *plain = call->evaluation->plain;
+    const Rule *opened = plain->opened;
     for (size_t i = 0; i < call->input_count && !opened; i++)
         opened = call->inputs[i] ? call->inputs[i]->opened : NULL;
     for (size_t i = 0; i < call->output_count; i++) {
@@ -124,6 +125,7 @@ static void settle_outputs(Call *call) {
             marked->opened = opened;
             call->outputs[i] = marked;
         }
+        plain->opened = plain->opened ? plain->opened : call->outputs[i]->opened;
     }
 }
 
@@ -131,9 +133,15 @@ static NodeStatus run_call(Call *call) {
     // A kernel that cannot go on jumps back to here. It owns nothing outside the arena.
     if (_setjmp(call->escape))
         return call->status;
+    Plain *plain = call->evaluation->plain;
+    const Rule *opened_before = plain ? plain->opened : NULL;
+    if (plain)
+        plain->opened = NULL;
     dispatch(call);
-    if (call->evaluation->plain)
+    if (plain) {
         settle_outputs(call);
+        plain->opened = opened_before ? opened_before : plain->opened;
+    }
     return NODE_DONE;
 }
 
@@ -159,15 +167,24 @@ static const Node *resolve_references(Arena *arena, const Scope *scope, const No
     return resolved;
 }
 
-static const Allowed *finish_output(Call *call, const Allowed *output) {
-    for (size_t i = 0; output->cells && i < output->count; i++)
+static void note_open_rules(Call *call, const Allowed *output) {
+    for (size_t i = 0; output && output->cells && i < output->count; i++)
         if (output->cells[i].open)
             call_note_rule(call, output->cells[i].rule);
-    if (!call->doubt || output->doubt)
+}
+
+// The evaluation's `excuse` and `unsteady` are those of this node alone.
+static const Allowed *finish_output(Call *call, const Allowed *output) {
+    const Evaluation *evaluation = call->evaluation;
+    bool unsteady = evaluation->unsteady || evaluation->excuse;
+    if ((!call->doubt || output->doubt) && output->excuse == evaluation->excuse &&
+        output->unsteady == unsteady)
         return output;
-    Allowed *doubted = CLONE(call->arena, output);
-    doubted->doubt = call->doubt;
-    return doubted;
+    Allowed *marked = CLONE(call->arena, output);
+    marked->doubt = output->doubt ? output->doubt : call->doubt;
+    marked->excuse = evaluation->excuse;
+    marked->unsteady = unsteady;
+    return marked;
 }
 
 NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node) {
@@ -181,8 +198,13 @@ NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node)
                  .inputs = NEW_ARRAY(arena, const Allowed *, node->inputs.count),
                  .outputs = NEW_ARRAY(arena, const Allowed *, node->outputs.count)};
     NodeStatus status = NODE_DONE;
+    const Rule *earlier_excuse = evaluation->excuse;
+    bool was_unsteady = evaluation->unsteady;
+    evaluation->excuse = NULL;
+    evaluation->unsteady = false;
     for (size_t i = 0; i < call.input_count; i++) {
         const Allowed *input = call.inputs[i] = scope_find(scope, node->inputs.items[i]);
+        evaluation->unsteady |= input && input->unsteady;
         if (input && input->kind == VALUE_OTHER)
             status = NODE_BEYOND;
         else if (input && input->doubt)
@@ -194,6 +216,8 @@ NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node)
     else
         call_record_failure(&call, status, "the oracle does not have the type of an input");
     evaluation->depth = depth;
+    for (size_t i = 0; status == NODE_DONE && i < call.output_count; i++)
+        note_open_rules(&call, *node->outputs.items[i] ? call.outputs[i] : NULL);
     for (size_t i = 0; i < call.output_count; i++) {
         if (!*node->outputs.items[i])
             continue;
@@ -205,6 +229,8 @@ NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node)
             status == NODE_DONE ? finish_output(&call, call.outputs[i]) : &UNKNOWN;
         name_map_set(&scope->values, node->outputs.items[i], output);
     }
+    evaluation->excuse = earlier_excuse ? earlier_excuse : evaluation->excuse;
+    evaluation->unsteady |= was_unsteady;
     return status;
 }
 

@@ -31,11 +31,13 @@ typedef struct {
     double deadline; // by wall_seconds; if it is set, an interrupt ends the run too
     Plain *plain;    // set if values are nominal only; see plain.h
     int depth;
-    const Rule *excuse; // set if a clean error is an allowed answer
+    const Rule *excuse; // the first under which some node may be refused with a clean error
+    bool unsteady;      // some node has read or made a value that is so
     bool random;        // two runs may differ
     NodeStatus status;  // of the first node that failed; its outputs, and all after, are unknown
     bool exhausted;     // it gave up for want of time or memory, so a runtime may take long too
     bool past_limit;    // a tensor or a loop is too large for anything to run
+    bool flawed;        // the failure is a fault of the model, whatever a runtime makes of it
     Error problem;
     Scope scope;
     LIST(const Allowed *) outputs;

@@ -39,9 +39,13 @@ Mismatch judge_value(const Allowed *allowed, const Value *actual) {
     }
     for (size_t i = 0; i < allowed->items.count && !mismatch.symptom; i++)
         mismatch = judge_value(allowed->items.items[i], &actual->items.items[i]);
-    for (size_t i = 0; actual->tensor && i < allowed->count; i++)
-        if (!cell_allows(allowed_get(allowed, i), actual->tensor, i, allowed->zero_sign_counts))
+    for (size_t i = 0; actual->tensor && i < allowed->count; i++) {
+        Cell cell = allowed->if_finite && isfinite(tensor_get(actual->tensor, i))
+                        ? allowed->if_finite[i]
+                        : allowed_get(allowed, i);
+        if (!cell_allows(cell, actual->tensor, i, allowed->zero_sign_counts))
             count_wrong(&mismatch, i);
+    }
     return mismatch;
 }
 

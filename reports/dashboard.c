@@ -2,9 +2,9 @@
 #include "model/describe.h"
 #include "model/onnx_file.h"
 #include "reports/finding_json.h"
+#include "reports/summary.h"
 #include "support/checked.h"
-#include "support/files.h"
-#include "support/name_map.h"
+#include "support/output_folder.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -92,27 +92,30 @@ static json_t *details_json(Arena *arena, const Finding *finding, Reporter *repo
 }
 
 // A script, since a page that is opened as a file may not fetch JSON.
-static bool write_data(Arena *arena, const char *path, const char *function, json_t *value,
-                       Error *error) {
+static bool write_data(Arena *arena, OutputFolder *folder, const char *name, const char *function,
+                       json_t *value, Error *error) {
     Buffer script = {.arena = arena};
     const char *text = json_finish(arena, value);
     buffer_format(&script, "%s(", function);
     buffer_append(&script, text, strlen(text));
     buffer_format(&script, ");\n");
-    return file_write(path, buffer_bytes(&script), error);
+    return output_put(folder, name, buffer_bytes(&script), error);
+}
+
+static const char *details_name(Arena *arena, size_t finding) {
+    return arena_format(arena, "details/%zu.js", finding / FINDINGS_PER_FILE);
 }
 
 static bool write_details(Arena *arena, Findings findings, Reporter *reporter, void *context,
-                          const char *folder, Error *error) {
+                          OutputFolder *folder, Error *error) {
     bool written = true;
     for (size_t from = 0; written && from < findings.count; from += FINDINGS_PER_FILE) {
         ArenaMark mark = arena_mark(arena);
         json_t *list = json_array();
         for (size_t i = from; i < LESSER(from + FINDINGS_PER_FILE, findings.count); i++)
             json_array_append_new(list, details_json(arena, &findings.items[i], reporter, context));
-        written = write_data(
-            arena, arena_format(arena, "%s/details/%zu.js", folder, from / FINDINGS_PER_FILE),
-            "receiveDetails", list, error);
+        written =
+            write_data(arena, folder, details_name(arena, from), "receiveDetails", list, error);
         arena_rewind(arena, mark);
     }
     return written;
@@ -135,7 +138,7 @@ static json_t *nights_json(Arena *arena, const Archive *archive) {
         const RunRecord *first;
         double cases, cpu_seconds;
         json_int_t failing, fresh;
-        Names builds;
+        Names builds, processors;
     } *nights = NEW_ARRAY(arena, struct Night, archive->nights + 1);
     FOR_EACH (run, archive->runs) {
         struct Night *night = &nights[run->night];
@@ -143,6 +146,8 @@ static json_t *nights_json(Arena *arena, const Archive *archive) {
         night->cases += (double)run->cases;
         night->cpu_seconds += run->cpu_seconds;
         names_add_once(arena, &night->builds, run->builds);
+        if (*run->processor)
+            names_add_once(arena, &night->processors, run->processor);
     }
     FOR_EACH (finding, archive->findings) {
         size_t counted = 0;
@@ -157,7 +162,8 @@ static json_t *nights_json(Arena *arena, const Archive *archive) {
     json_t *list = json_array();
     for (const struct Night *night = nights + 1; night <= nights + archive->nights; night++)
         json_array_append_new(
-            list, json_pack("{so so sf sf sI sI}", "started", json_text(night->first->started),
+            list, json_pack("{so so so sf sf sI sI}", "started", json_text(night->first->started),
+                            "processors", json_text(names_join(arena, night->processors, "; ")),
                             "builds", json_text(names_join(arena, night->builds, ", ")), "cases",
                             night->cases, "cpu_seconds", night->cpu_seconds, "failing",
                             night->failing, "fresh", night->fresh));
@@ -176,10 +182,11 @@ static void add_run_details(Arena *arena, const Archive *archive, json_t *data) 
              conforms =
                  string_equal(run->kind, "conform") && !names_contain(conformed, run->builds);
         json_t *details = covers || conforms ? json_loads(run->details, 0, NULL) : NULL;
-        if (!json_object_size(details)) {
+        if (!json_object_get(details, covers ? "operators" : "matrix")) {
             json_decref(details);
             continue;
         }
+        json_object_del(details, "unfinished");
         json_object_update_new(details, json_pack("{so so}", "builds", json_text(run->builds),
                                                   "started", json_text(run->started)));
         json_array_append_new(covers ? coverage : conformance, details);
@@ -191,13 +198,26 @@ static void add_run_details(Arena *arena, const Archive *archive, json_t *data) 
                            json_pack("{so so}", "coverage", coverage, "conformance", conformance));
 }
 
-bool dashboard_write(Arena *arena, const Archive *archive, Reporter *reporter, void *context,
-                     const char *folder, Error *error) {
+// Nothing is written unless all can be.
+static bool claim_files(OutputFolder *folder, size_t findings, Error *error) {
+    Arena *arena = folder->arena;
+    Names names = names_split(arena, "data.js summary.md junit.xml", " ");
     for (const EmbeddedFile *file = SITE_FILES; file->name; file++)
-        if (!file_write(path_join(arena, folder, file->name), file->content, error))
+        LIST_PUSH(arena, names, file->name);
+    for (size_t from = 0; from < findings; from += FINDINGS_PER_FILE)
+        LIST_PUSH(arena, names, details_name(arena, from));
+    // The first release kept no list.
+    bool older = file_holds(path_join(arena, folder->path, "index.html"), "<title>harness</title>");
+    FOR_EACH (name, names) {
+        if (older)
+            output_adopt(folder, *name);
+        if (!output_check(folder, *name, error))
             return false;
-    if (!write_details(arena, archive->findings, reporter, context, folder, error))
-        return false;
+    }
+    return true;
+}
+
+static json_t *data_json(Arena *arena, const Archive *archive) {
     json_t *rows = json_array(), *corpus = json_array();
     FOR_EACH (finding, archive->findings)
         json_array_append_new(
@@ -209,5 +229,22 @@ bool dashboard_write(Arena *arena, const Archive *archive, Reporter *reporter, v
     json_t *data = json_pack("{so so so}", "findings", rows, "corpus", corpus, "nights",
                              nights_json(arena, archive));
     add_run_details(arena, archive, data);
-    return write_data(arena, path_join(arena, folder, "data.js"), "start", data, error);
+    return data;
+}
+
+bool dashboard_write(Arena *arena, const Archive *archive, Reporter *reporter, void *context,
+                     const char *path, Error *error) {
+    OutputFolder folder = output_open(arena_create(UNLIMITED), path);
+    bool written = claim_files(&folder, archive->findings.count, error);
+    for (const EmbeddedFile *file = SITE_FILES; written && file->name; file++)
+        written = output_put(&folder, file->name, file->content, error);
+    written =
+        written && write_details(arena, archive->findings, reporter, context, &folder, error) &&
+        write_data(arena, &folder, "data.js", "start", data_json(arena, archive), error) &&
+        output_put(&folder, "summary.md", bytes_of_string(summary_markdown(arena, archive)),
+                   error) &&
+        output_put(&folder, "junit.xml", bytes_of_string(summary_junit(arena, archive)), error) &&
+        output_close(&folder, "details/", error);
+    arena_destroy(folder.arena);
+    return written;
 }

@@ -154,7 +154,7 @@ const char *bug_report_script(Arena *arena, const BugReport *report) {
         {"here", "\nhere = os.path.dirname(os.path.abspath(__file__))"},
     };
     Buffer body = {.arena = arena}, script = {.arena = arena};
-    if (string_equal(report->sighting->backend, "ort")) {
+    if (string_equal(report->sighting->backend, "ort") && !report->test_case->earlier.count) {
         write_case(&body, report);
         write_onnxruntime_run(&body, report);
     } else {

@@ -16,8 +16,9 @@ static const char *describe_finding(Arena *arena, const Finding *finding) {
 static void write_changes(Buffer *page, const Archive *archive, State state, const char *heading) {
     size_t count = 0;
     FOR_EACH (finding, archive->findings) {
-        if (finding->standing.state != state || finding->standing.since != archive->nights ||
-            finding->marks[MARK_SUPPRESSED])
+        // One stays new until a run replays it, which a night on other backends does not.
+        if (finding->standing.state != state || finding->marks[MARK_SUPPRESSED] ||
+            (state == STATE_FIXED && finding->standing.since != archive->nights))
             continue;
         if (!count++)
             buffer_format(page, "\n### %s\n\n", heading);
@@ -31,15 +32,17 @@ static void write_changes(Buffer *page, const Archive *archive, State state, con
 }
 
 const char *summary_markdown(Arena *arena, const Archive *archive) {
-    size_t counts[STATE_COUNT] = {0};
+    size_t counts[STATE_COUNT] = {0}, suppressed = 0;
     uint64_t cases = 0;
     Names builds = {0}, states = {0};
     FOR_EACH (finding, archive->findings)
-        counts[finding->standing.state]++;
+        ++*(finding->marks[MARK_SUPPRESSED] ? &suppressed : &counts[finding->standing.state]);
     for (State state = 0; state < STATE_COUNT; state++)
         if (counts[state] || state <= STATE_REGRESSED)
             LIST_PUSH(arena, states,
                       arena_format(arena, "%zu %s", counts[state], STATE_NAMES[state]));
+    if (suppressed)
+        LIST_PUSH(arena, states, arena_format(arena, "%zu suppressed", suppressed));
     FOR_EACH (run, archive->runs) {
         if (run->night && run->night == archive->nights) {
             cases += run->cases;

@@ -31,10 +31,17 @@ struct Arena {
     size_t spare_count, offset, used, budget;
 };
 
+void (*arena_on_exhaustion)(void) = abort;
+
+__attribute__((noreturn)) static void exhausted(void) {
+    arena_on_exhaustion();
+    abort();
+}
+
 Arena *arena_create(size_t budget) {
     Arena *arena = calloc(1, sizeof *arena);
     if (!arena)
-        abort();
+        exhausted();
     arena->budget = budget;
     return arena;
 }
@@ -126,7 +133,7 @@ void *arena_try_allocate(Arena *arena, size_t count, size_t size) {
 void *arena_allocate(Arena *arena, size_t count, size_t size) {
     void *memory = allocate(arena, count, size, UNLIMITED);
     if (!memory)
-        abort();
+        exhausted();
     return memory;
 }
 

@@ -20,6 +20,9 @@ typedef struct {
 
 #define UNLIMITED SIZE_MAX
 
+// Is called if the machine has no more memory, and does not return. The default is abort.
+extern void (*arena_on_exhaustion)(void);
+
 Arena *arena_create(size_t budget);
 void arena_destroy(Arena *arena);
 void arena_reset(Arena *arena);

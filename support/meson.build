@@ -7,6 +7,7 @@ support_needs = [
   dependency('libxxhash'),
   dependency('minizip'),
   dependency('yaml-0.1'),
+  dependency('zlib'),
   libm,
 ]
 support = declare_dependency(
@@ -19,7 +20,10 @@ support = declare_dependency(
       'json.c',
       'list.c',
       'name_map.c',
+      'output_folder.c',
       'process.c',
+      'process_group.c',
+      'processor.c',
       'text.c',
       'yaml_tree.c',
       'zip_file.c',

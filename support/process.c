@@ -74,13 +74,6 @@ const char *program_folder(Arena *arena) {
     return path_folder(arena, program ? program : ".");
 }
 
-size_t process_resident_bytes(int pid) {
-    g_autofree char *path = g_strdup_printf("/proc/%d/statm", pid);
-    g_autofree char *pages = NULL;
-    const char *second = g_file_get_contents(path, &pages, NULL, NULL) ? strchr(pages, ' ') : NULL;
-    return second ? g_ascii_strtoull(second, NULL, 10) * (size_t)getpagesize() : 0;
-}
-
 static atomic_bool signal_seen, time_over;
 
 static void note_interrupt(int signal_number) {

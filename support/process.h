@@ -16,7 +16,6 @@ const char *process_describe_end(Arena *arena, int status);
 
 // The folder that holds this program.
 const char *program_folder(Arena *arena);
-size_t process_resident_bytes(int pid);
 
 // After this, the first SIGINT or SIGTERM only sets a flag, and the second ends the program.
 void interrupt_catch(void);

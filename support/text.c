@@ -160,3 +160,9 @@ bool parse_word(Arena *arena, const char *text, const char *what, const char *wo
     *index = 0;
     return fail_unknown(error, what, text, known);
 }
+
+Bytes bytes_from_base64(Arena *arena, const char *text) {
+    gsize size = 0;
+    g_autofree guchar *data = g_base64_decode(text, &size);
+    return (Bytes){arena_copy(arena, data, size), size};
+}

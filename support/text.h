@@ -31,3 +31,5 @@ const char *text_for_shell(Arena *arena, const char *word);
 
 // "1 node", "2 nodes"
 const char *text_counted(Arena *arena, uint64_t count, const char *noun);
+
+Bytes bytes_from_base64(Arena *arena, const char *text);

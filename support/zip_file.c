@@ -43,3 +43,23 @@ bool zip_read(Arena *arena, const char *path, const char *pattern, ZipMembers *m
     return read &&
            (code == UNZ_END_OF_LIST_OF_FILE || FAIL(error, "%s: it is empty or damaged", path));
 }
+
+// The size that a gz file states wraps at 4 GiB, so it is measured first.
+bool gzip_read(Arena *arena, const char *path, size_t limit, Bytes *content, Error *error) {
+    gzFile file = gzopen(path, "rbe");
+    if (!file)
+        return FAIL(error, "%s: %s", path, strerror(errno));
+    char block[1 << 16];
+    size_t size = 0;
+    for (int got = 1; got > 0 && size <= limit; size += got > 0 ? (size_t)got : 0)
+        got = gzread(file, block, sizeof block);
+    int code = Z_OK;
+    gzerror(file, &code);
+    uint8_t *data = size <= limit && code == Z_OK ? arena_try_allocate(arena, size, 1) : NULL;
+    *content = (Bytes){data, size};
+    bool read = data && gzrewind(file) == 0 && gzfread(data, 1, size, file) == size;
+    gzclose(file);
+    return read || FAIL(error, "%s: %s", path,
+                        code == Z_OK ? "unpacked, it is over the limit of 2 GiB"
+                                     : "it is damaged, or cut short");
+}

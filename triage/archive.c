@@ -25,7 +25,7 @@ static void read_run(sqlite3_stmt *row, void *context) {
                   (uint64_t)sqlite3_column_int64(row, 3), (uint64_t)sqlite3_column_int64(row, 4),
                   (uint64_t)sqlite3_column_int64(row, 5), sqlite3_column_double(row, 6),
                   sqlite3_column_double(row, 7), text_at(reading, row, 8), text_at(reading, row, 9),
-                  text_at(reading, row, 10), text_at(reading, row, 11)});
+                  text_at(reading, row, 10), text_at(reading, row, 11), text_at(reading, row, 12)});
 }
 
 static Finding *last_or_new(Arena *arena, Findings *findings, const char *id) {
@@ -111,10 +111,12 @@ static void settle_standings(Findings findings) {
 
 static bool read_tables(sqlite3 *database, Reading *reading, ArchiveDepth depth, Error *error) {
     Archive *archive = reading->archive;
-    if (!database_run(database,
-                      "SELECT kind, builds, seed, shard, shard_count, cases, cpu_seconds, "
-                      "tight_share, details, id, started, updated FROM runs ORDER BY started, id",
-                      NULL, read_run, reading, error) ||
+    if (!database_run(
+            database,
+            "SELECT kind, builds, seed, shard, shard_count, cases, cpu_seconds, "
+            "tight_share, details, id, started, updated, CASE WHEN json_valid(details) "
+            "THEN json_extract(details, '$.processor') END FROM runs ORDER BY started, id",
+            NULL, read_run, reading, error) ||
         !database_run(
             database,
             "SELECT id, variant, backend, verdict, symptom, culprit, title, ops, traits, flaky, "

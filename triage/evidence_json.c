@@ -2,9 +2,8 @@
 #include "support/checked.h"
 #include "support/files.h"
 #include "support/json.h"
+#include "support/text.h"
 #include "triage/finding.h"
-
-#include <glib.h>
 
 static const struct {
     const char *key;
@@ -41,10 +40,7 @@ static Names read_texts(Arena *arena, const json_t *list) {
 }
 
 static Bytes read_bytes(Arena *arena, const json_t *text) {
-    gsize size = 0;
-    g_autofree guchar *data =
-        g_base64_decode(json_is_string(text) ? json_string_value(text) : "", &size);
-    return (Bytes){arena_copy(arena, data, size), size};
+    return bytes_from_base64(arena, json_is_string(text) ? json_string_value(text) : "");
 }
 
 Evidence evidence_from_json(Arena *arena, const char *text) {

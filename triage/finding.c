@@ -147,6 +147,12 @@ const char *sighting_signature(Arena *arena, const Sighting *sighting) {
     if (sighting->flaky || (sighting->culprit && *oddity_among(arena, sighting->traits, "apart")))
         return arena_format(arena, "%s|%s||%s|%s", sighting->backend, sighting->verdict, class,
                             sighting->flaky ? "flaky" : "apart");
+    if (names_contain(sighting->traits, AFTER_MANY_TRAIT))
+        return arena_format(arena, "%s|%s||%s|%s|after-many", sighting->backend, sighting->verdict,
+                            class, sighting->title ? sighting->title : "");
+    if (string_equal(sighting->title, SATURATION_TITLE))
+        return arena_format(arena, "%s|%s||%s", sighting->backend, sighting->verdict,
+                            sighting->title);
     const char *cause = is_trade            ? sighting->title
                         : sighting->culprit ? pass_cause(arena, sighting, class)
                                             : kernel_cause(arena, sighting, class);

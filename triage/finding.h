@@ -25,6 +25,12 @@ Evidence evidence_from_json(Arena *arena, const char *text);
 
 // The start of the title of a wrong value that a runtime gives by design.
 #define TRADE_PREFIX "a deliberate trade of accuracy: "
+// The one trade that only some processors make.
+#define SATURATION_TITLE TRADE_PREFIX "without VNNI, products of uint8 and int8 saturate"
+// The trait of a crash that needs models before it; the second, if too many to name their
+// operators.
+#define AFTER_OTHERS_TRAIT "Graph:after-others"
+#define AFTER_MANY_TRAIT "Graph:after-many"
 
 // A minimized failure. Texts that do not apply are NULL.
 typedef struct {

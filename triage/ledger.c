@@ -19,6 +19,8 @@ struct Ledger {
     LIST(Entry *) entries;
     NameMap by_text, variants, open, fixed, seen;
     size_t fresh;
+    UnfinishedCases unfinished;
+    bool left_novel;
 };
 
 static const char *variant_name(Arena *arena, const char *id, const char *variant) {
@@ -177,6 +179,20 @@ Tally ledger_tally(Ledger *ledger) {
     Tally tally = {ledger->seen.count, ledger->fresh};
     pthread_mutex_unlock(&ledger->lock);
     return tally;
+}
+
+void ledger_leave(Ledger *ledger, Unfinished failure, const char *text) {
+    pthread_mutex_lock(&ledger->lock);
+    failure.backend = arena_string(ledger->arena, failure.backend);
+    failure.model.data = arena_copy(ledger->arena, failure.model.data, failure.model.size);
+    LIST_PUSH(ledger->arena, ledger->unfinished, failure);
+    ledger->left_novel |= text && !name_map_get(&ledger->by_text, text);
+    pthread_mutex_unlock(&ledger->lock);
+}
+
+UnfinishedCases ledger_unfinished(Ledger *ledger, bool *novel) {
+    *novel = ledger->left_novel;
+    return ledger->unfinished;
 }
 
 bool ledger_has_seen(Ledger *ledger, const char *id) { return is_among(ledger, &ledger->seen, id); }

@@ -47,6 +47,18 @@ typedef struct {
     size_t seen, fresh; // findings that this run's own cases met, and the new ones among them
 } Tally;
 Tally ledger_tally(Ledger *ledger);
+// A failure that a run had no time to minimize. The next run takes it up.
+typedef struct {
+    const char *backend;
+    Bytes model; // with its inputs
+} Unfinished;
+typedef LIST(Unfinished) UnfinishedCases;
+
+// `text` is that of its clue, or NULL if it would fail no run.
+void ledger_leave(Ledger *ledger, Unfinished failure, const char *text);
+// `novel` is set if one of them is like no finding.
+UnfinishedCases ledger_unfinished(Ledger *ledger, bool *novel);
+
 bool ledger_has_seen(Ledger *ledger, const char *id);
 // Whether the finding is in the store, and not fixed.
 bool ledger_is_open(Ledger *ledger, const char *id);

@@ -24,12 +24,14 @@ bool store_merge(Store *store, const char *other_path, Error *error) {
         return false;
     sqlite3 *database = store->database;
     const char *full_path = sqlite3_db_filename(other->database, "main");
-    bool merged =
-        string_equal(full_path, sqlite3_db_filename(database, "main")) ||
-        (database_run(database, "ATTACH ? AS other", WITH(TEXT(full_path)), NULL, NULL, error) &&
-         database_script(database, "BEGIN IMMEDIATE", error) &&
-         database_end(database, database_script(database, MERGE, error), error) &&
-         database_script(database, "DETACH other", error));
+    bool merged = string_equal(full_path, sqlite3_db_filename(database, "main"));
+    if (!merged &&
+        database_run(database, "ATTACH ? AS other", WITH(TEXT(full_path)), NULL, NULL, error)) {
+        merged = (database_script(database, "BEGIN IMMEDIATE", error) &&
+                  database_end(database, database_script(database, MERGE, error), error)) ||
+                 FAIL_IN(error, "%s could not be added", other_path);
+        merged = database_script(database, "DETACH other", error) && merged;
+    }
     store_close(other);
     return merged;
 }

@@ -1,5 +1,6 @@
 // Writes to a store.
 #include "triage/store.h"
+#include "support/processor.h"
 #include "triage/database.h"
 
 #include <glib.h>
@@ -35,17 +36,22 @@ bool store_begin_run(Store *store, const RunRecord *run, Error *error) {
     g_autofree char *id = g_uuid_string_random();
     // Hits and checks repeat the id, so it is cut to 64 bits or so.
     g_strlcpy(store->run, id, 19);
-    return change(
-        store, "INSERT INTO runs VALUES (?, ?, " NOW ", " NOW ", ?, ?, ?, ?, 0, 0, 0, '{}')",
-        WITH(TEXT(store->run), TEXT(run->kind), TEXT(run->builds), TEXT(run->seed ? run->seed : ""),
-             INTEGER(run->shard), INTEGER(run->shard_count)),
-        error);
+    Arena *arena = arena_create(UNLIMITED);
+    bool begun = change(store,
+                        "INSERT INTO runs VALUES (?, ?, " NOW ", " NOW
+                        ", ?, ?, ?, ?, 0, 0, 0, json_object('processor', ?))",
+                        WITH(TEXT(store->run), TEXT(run->kind), TEXT(run->builds),
+                             TEXT(run->seed ? run->seed : ""), INTEGER(run->shard),
+                             INTEGER(run->shard_count), TEXT(processor_describe(arena))),
+                        error);
+    arena_destroy(arena);
+    return begun;
 }
 
 bool store_update_run(Store *store, const RunRecord *run, Error *error) {
     return change(store,
                   "UPDATE runs SET updated = " NOW ", cases = ?, cpu_seconds = ?, tight_share = ?, "
-                  "details = coalesce(?, details) WHERE id = ?",
+                  "details = json_patch(details, coalesce(?, '{}')) WHERE id = ?",
                   WITH(INTEGER(run->cases), REAL(run->cpu_seconds), REAL(run->tight_share),
                        TEXT(run->details), TEXT(store->run)),
                   error);

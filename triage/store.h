@@ -20,8 +20,8 @@ typedef struct {
     const char *builds, *seed;
     uint64_t shard, shard_count, cases;
     double cpu_seconds, tight_share;
-    const char *details;                // JSON: the coverage, or the conformance matrix
-    const char *id, *started, *updated; // the store's to set
+    const char *details;                            // JSON: the coverage, or the conformance matrix
+    const char *id, *started, *updated, *processor; // the store's to set
     size_t night; // counted from 1, when runs are read; 0 if it is part of none
 } RunRecord;
 

@@ -2,7 +2,7 @@ trial_sources = files(
   'comparison.c',
   'conform.c',
   'difference.c',
-  'excerpt.c',
+  'excerpt.c', 'excuses.c', 'flaws.c',
   'first_difference.c',
   'fixed_draws.c',
   'observation.c',

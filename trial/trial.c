@@ -1,5 +1,6 @@
 #include "trial/trial.h"
 
+#include "backends/protocol.h"
 #include "model/describe.h"
 #include "model/editing.h"
 #include "model/onnx_file.h"
@@ -7,6 +8,7 @@
 #include "support/process.h"
 #include "support/text.h"
 #include "triage/title.h"
+#include "trial/excuses.h"
 
 Trial trial_begin(Arena *arena, const Case *test_case) { return (Trial){arena, test_case}; }
 
@@ -51,6 +53,28 @@ Request trial_request(Trial *trial, Setting setting) {
                      .hasty = setting.hasty};
 }
 
+// `crashed` is set if the process does not outlive them, and the reply is then that crash.
+static bool serve_earlier(Trial *trial, Setting setting, Reply *reply, bool *crashed,
+                          Error *error) {
+    backend_restart(setting.target->backend);
+    FOR_EACH (message, trial->test_case->earlier) {
+        ArenaMark mark = arena_mark(trial->arena);
+        Request request;
+        if (!request_decode(trial->arena, *message, &request, error))
+            return FAIL_IN(error, "an earlier model of the case");
+        // The case may be a stranger's.
+        request.folder = NULL;
+        request.hasty = setting.hasty;
+        if (!backend_run(setting.target->backend, trial->arena, &request, reply, error))
+            return false;
+        *crashed = reply->status == STATUS_CRASH;
+        if (*crashed)
+            break;
+        arena_rewind(trial->arena, mark);
+    }
+    return true;
+}
+
 bool trial_ask(Trial *trial, Setting setting, Reply *reply, Error *error) {
     FOR_EACH (answer, trial->answers) {
         if (answer->setting.target != setting.target || answer->setting.level != setting.level ||
@@ -61,6 +85,11 @@ bool trial_ask(Trial *trial, Setting setting, Reply *reply, Error *error) {
         return true;
     }
     const Case *test_case = trial->test_case;
+    bool crashed = false;
+    if (test_case->earlier.count && !serve_earlier(trial, setting, reply, &crashed, error))
+        return false;
+    if (crashed)
+        return true;
     Request request = trial_request(trial, setting);
     request.wants_fired = trial->wants_fired;
     request.wants_edges = trial->wants_edges;
@@ -83,6 +112,36 @@ static void judge_set(Trial *trial, Outcome *outcome) {
     verdict_on_noise(trial_noise(trial, profile, set), outcome);
 }
 
+static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *error);
+
+// An error passes only if the runtime can know of an excuse, and the rest of the model is right.
+static bool confirm_excuse(Trial *trial, Outcome *outcome, Error *error) {
+    Arena *arena = trial->arena;
+    const Case *test_case = trial->test_case;
+    const Evaluation *evaluation =
+        trial_evaluation(trial, outcome->setting.target->profile, outcome->set);
+    if (outcome->reply.status &&
+        excuses_rest_on_feeds(arena, test_case, outcome->set, evaluation)) {
+        outcome->rule = NULL;
+        verdict_on_error(outcome, outcome->message);
+        return true;
+    }
+    Case *rest = NEW(arena, Case);
+    if (!case_without_excused(arena, test_case, outcome->set, evaluation, rest))
+        return true;
+    Trial part = trial_begin(arena, rest);
+    Outcome found;
+    if (!run_alone(&part, outcome->setting, &found, error))
+        return false;
+    if (!verdict_fails(found.verdict))
+        return true;
+    found.part = found.part ? found.part : rest;
+    found.set = outcome->set;
+    found.reply = found.reply.status ? found.reply : outcome->reply;
+    *outcome = found;
+    return true;
+}
+
 static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *error) {
     size_t sets = trial->test_case->sets.count;
     *worst = (Outcome){setting};
@@ -92,6 +151,9 @@ static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *erro
     for (size_t set = 0; set < sets; set++) {
         Outcome outcome = {setting, .set = set, .reply = worst->reply};
         judge_set(trial, &outcome);
+        if (outcome.verdict == VERDICT_PASS && reply_run(&outcome.reply, set).status &&
+            !confirm_excuse(trial, &outcome, error))
+            return false;
         blurred |= outcome.blurred;
         plain |= outcome.plain;
         if (!set || outcome.verdict > worst->verdict)
@@ -191,12 +253,16 @@ const Outcome *outcomes_worst(Outcomes outcomes, const Target *target) {
     return worst;
 }
 
+const char *outcome_output_name(const Case *test_case, const Outcome *outcome) {
+    const Case *judged = outcome->part ? outcome->part : test_case;
+    return judged->model.graph.outputs.items[outcome->output].name;
+}
+
 const char *outcome_summary(Arena *arena, const Case *test_case, const Outcome *outcome) {
     const Mismatch *mismatch = &outcome->mismatch;
     if (!mismatch->symptom)
         return text_on_one_line(arena, outcome->message ? outcome->message : "");
-    const char *name =
-        text_printable(arena, test_case->model.graph.outputs.items[outcome->output].name);
+    const char *name = text_printable(arena, outcome_output_name(test_case, outcome));
     const Value *expected = mismatch->expected;
     if (mismatch->symptom != SYMPTOM_WRONG_VALUE) {
         Value nominal = expected ? *expected : allowed_nominal(arena, mismatch->allowed);

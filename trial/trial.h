@@ -60,5 +60,7 @@ MUST_CHECK bool trial_run_all(Trial *trial, Targets targets, bool hasty, Outcome
 // The first of the worst, among those of one target or, given NULL, of all.
 const Outcome *outcomes_worst(Outcomes outcomes, const Target *target);
 
+const char *outcome_output_name(const Case *test_case, const Outcome *outcome);
+
 // One line on what went wrong.
 const char *outcome_summary(Arena *arena, const Case *test_case, const Outcome *outcome);

@@ -110,14 +110,16 @@ void verdict_on_noise(Noise *noise, Outcome *outcome) {
 }
 
 void verdict_on_repeat(const Evaluation *evaluation, Run first, Run again, Outcome *outcome) {
-    if (evaluation->random || evaluation->excuse || evaluation->status != NODE_DONE)
-        return;
     if (again.outputs.count != first.outputs.count) {
-        conclude(outcome, VERDICT_BUG, SYMPTOM_NONDETERMINISTIC,
-                 again.message ? again.message : "the number of outputs changed");
+        if (!evaluation->excuse && evaluation->status == NODE_DONE)
+            conclude(outcome, VERDICT_BUG, SYMPTOM_NONDETERMINISTIC,
+                     again.message ? again.message : "the number of outputs changed");
         return;
     }
     for (size_t i = 0; i < first.outputs.count && outcome->verdict != VERDICT_BUG; i++) {
+        if (evaluation->outputs.items[i]->unsteady ||
+            evaluation->outputs.items[i]->kind == VALUE_OTHER)
+            continue;
         Mismatch mismatch =
             compare_values(&first.outputs.items[i], &again.outputs.items[i], (Allowance){0},
                            evaluation->outputs.items[i], DEFINED_ELEMENTS);

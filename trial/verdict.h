@@ -22,9 +22,10 @@ typedef struct {
     const Rule *rule;
     Setting other; // what it differs from, for a divergence or a portability finding
     Reply reply;
-    bool plain;    // the case is too large for allowed sets, so only the noise judged it
-    bool blurred;  // it passes, but only since the noise is nearly as large as the result
-    double excess; // under RULE_NOISE: how many times the noise the error is
+    bool plain;       // the case is too large for allowed sets, so only the noise judged it
+    bool blurred;     // it passes, but only since the noise is nearly as large as the result
+    const Case *part; // set if the failure is that of the case without its excused nodes
+    double excess;    // under RULE_NOISE: how many times the noise the error is
 } Outcome;
 
 // One run of a reply. If the model did not load, that is the result of every run.

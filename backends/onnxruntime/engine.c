@@ -257,6 +257,26 @@ static void learn_type_numbers(Runtime *runtime, Arena *arena) {
     }
 }
 
+static bool products_saturate(Runtime *runtime, Arena *arena) {
+    enum { TERMS = 16, OPSET = 13 };
+    Tensor *a = tensor_create(arena, TYPE_UINT8, &SHAPE(2, TERMS)),
+           *b = tensor_create(arena, TYPE_INT8, &SHAPE(TERMS, 2));
+    memset(a->data, UINT8_MAX, a->count);
+    memset(b->data, INT8_MAX, b->count);
+    Node node = {"MatMulInteger", .inputs = {(const char *[]){"a", "b"}, 2},
+                 .outputs = {(const char *[]){"y"}, 1}};
+    Model model = {
+        ir_version_for_opset(OPSET), .opsets = {&(Opset){NULL, OPSET}, 1},
+        .graph = {.nodes = {&node, 1},
+                  .outputs = {&(ValueInfo){"y", type_of_tensor(arena, TYPE_INT32, NULL)}, 1},
+                  .initializers = {(Initializer[]){{"a", a}, {"b", b}}, 2}}};
+    Reply reply = {0};
+    serve_onnxruntime(runtime, arena,
+                      &(Request){model_serialize(arena, &model), .runs = {&(Feeds){0}, 1}}, &reply);
+    return !reply.status && reply.runs.count && !reply.runs.items->status &&
+           tensor_get(reply.runs.items->outputs.items->tensor, 0) == TERMS / 2.0L * INT16_MAX;
+}
+
 static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *capabilities,
                                Error *error) {
     Yaml knowledge;
@@ -284,6 +304,7 @@ static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *cap
             LIST_PUSH(arena, capabilities->passes, pass);
     }
     learn_type_numbers(runtime, arena);
+    capabilities->saturates = products_saturate(runtime, arena);
     return true;
 }
 

@@ -7,8 +7,10 @@ import signal
 import sys
 import time
 import traceback
+import unittest
 import warnings
 from collections.abc import Iterator
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +21,22 @@ from harness_wire import Record, Status, Tag, receive, records_of, send
 from onnx import numpy_helper
 
 LIBC, M_PERTURB, POISON = ctypes.CDLL(None), -6, 0x3A
+# Words that state a limit of the implementation, and not a fault of the model.
 REFUSAL = re.compile(
     r"not (yet )?(implemented|supported)|not support|unsupported|only (support|applies)"
-    r"|no implementation|NOT_IMPLEMENTED|does not implement|unknown activation|with B > 0",
+    r"|no implementation|NOT_IMPLEMENTED|does not implement",
     re.IGNORECASE,
 )
+DECLINING = NotImplementedError | unittest.SkipTest
+# ctypes reports a library that cannot be loaded as any other OSError.
+BAD_LIBRARY = re.compile(r"cannot open shared object|undefined symbol|invalid ELF header")
 
 
 class RewriteError(Exception):
+    pass
+
+
+class BrokenInstallError(Exception):
     pass
 
 
@@ -62,18 +72,27 @@ def encode_value(value: Any, declared: onnx.TypeProto) -> Record:  # noqa: ANN40
 
 
 def failure(error: BaseException) -> list[Record]:
-    """The first cause, and the file that raised it: enough to tell one fault from another."""
+    """For what the runtime raised: the first cause, and the file that raised it."""
+    declined = isinstance(error, DECLINING)
     while error.__cause__ and not isinstance(error, RewriteError):
         error = error.__cause__
+    if not declined and (
+        isinstance(error, ImportError)
+        or (isinstance(error, OSError) and BAD_LIBRARY.search(str(error)))
+    ):
+        raise BrokenInstallError(f"{type(error).__name__}: {error}")
     files = [Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
     own = [file.stem for file in files if "numpy" not in file.parts and file.is_absolute()]
     place = f" in {own[-1]}" if own and not isinstance(error, RewriteError) else ""
-    refused = isinstance(error, NotImplementedError | ImportError) or (
-        REFUSAL.search(str(error)) and not isinstance(error, RewriteError | TypeError)
+    refused = (
+        declined
+        or isinstance(error, DECLINING)
+        or (REFUSAL.search(str(error)) and not isinstance(error, RewriteError | TypeError))
     )
     return [
         (Tag.STATUS, Status.UNSUPPORTED if refused else Status.ERROR),
         (Tag.MESSAGE, f"{type(error).__name__}{place}: {str(error).strip()}"),
+        (Tag.LACKS_KERNEL, isinstance(error, NotImplementedError)),
     ]
 
 
@@ -96,10 +115,20 @@ def rewritten(rewrite: Rewrite, serialized: bytes, skipped: list[str]) -> bytes:
 
 def run(session: Session, model: onnx.ModelProto, feeds: dict[str, Any]) -> list[Record]:
     try:
-        pairs = zip(session(feeds), model.graph.output, strict=True)
-        return [encode_value(value, declared.type) for value, declared in pairs]
+        values = session(feeds)
     except Exception as error:
-        return failure(error)
+        return failure(error)[:2]
+    # The harness itself tells if there are too few or too many.
+    types = chain((output.type for output in model.graph.output), repeat(onnx.TypeProto()))
+    records = []
+    for index, (value, declared) in enumerate(zip(values, types, strict=False)):
+        try:
+            records.append(encode_value(value, declared))
+        except (TypeError, ValueError, NotImplementedError):
+            kind = getattr(value, "dtype", type(value).__name__)
+            message = f"output {index} is of the type {kind}, which is no ONNX value"
+            return [(Tag.STATUS, Status.ERROR), (Tag.MESSAGE, message)]
+    return records
 
 
 def take_weights(model: onnx.ModelProto, folder: Path) -> None:
@@ -132,13 +161,17 @@ def answer(target: Target, message: bytes) -> Iterator[Record]:
             name = payload.decode(errors="replace")
         elif Tag.TENSOR <= tag < Tag.OTHER:
             runs[-1][name] = decode_value(tag, payload)
-    if target.rewrite:
-        yield Tag.MODEL, rewritten(target.rewrite, serialized, skipped)
-    elif target.load:
-        model = onnx.load_from_string(serialized)
-        if folder:
-            take_weights(model, Path(folder))
-        session = target.load(model)
+    model = onnx.load_from_string(serialized)
+    if folder:
+        take_weights(model, Path(folder))
+    try:
+        if target.rewrite:
+            yield Tag.MODEL, rewritten(target.rewrite, serialized, skipped)
+        session = target.load(model) if target.load else None
+    except Exception as error:
+        yield from failure(error)
+        return
+    if session:
         for feeds in runs:
             yield Tag.RUN, b""
             yield from run(session, model, feeds)
@@ -150,8 +183,14 @@ def serve(target: Target) -> None:
         start = time.process_time_ns()
         try:
             reply = list(answer(target, message))
+        except BrokenInstallError as error:
+            reply = [(Tag.FAILURE, f"its install in {sys.executable} is broken: {error}")]
         except Exception as error:
-            reply = [*failure(error), (Tag.LACKS_KERNEL, isinstance(error, NotImplementedError))]
+            cause = f"{type(error).__name__}: {error}"
+            reply = [
+                (Tag.STATUS, Status.UNSUPPORTED),
+                (Tag.MESSAGE, f"the harness's bridge cannot pass this case on ({cause})"),
+            ]
         spent = time.process_time_ns() - start
         send([*reply, (Tag.RUNTIME_NANOSECONDS, spent), (Tag.WORKER_NANOSECONDS, spent)])
 

@@ -3,7 +3,8 @@
 import importlib
 import os
 import sys
-from collections.abc import Callable
+import unittest
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,13 +35,18 @@ def backend(module: Any) -> Target:  # noqa: ANN401
     """Any implementation of onnx.backend.base.Backend, whose inputs go by position."""
 
     def load(model: onnx.ModelProto) -> Session:
+        if hasattr(module, "is_compatible") and not module.is_compatible(model):
+            raise unittest.SkipTest("is_compatible() declines the model")
         prepared = module.prepare(model, "CPU")
         constants = {tensor.name for tensor in model.graph.initializer}
 
         def run(feeds: dict[str, Any]) -> list[Any]:
             if constants & feeds.keys():
                 raise NotImplementedError("onnx.backend has no way to override an initializer")
-            return list(prepared.run([feeds[v.name] for v in model.graph.input if v.name in feeds]))
+            got = prepared.run([feeds[v.name] for v in model.graph.input if v.name in feeds])
+            if isinstance(got, Mapping):
+                return [got[v.name] for v in model.graph.output if v.name in got]
+            return list(got) if isinstance(got, Sequence) else [] if got is None else [got]
 
         return run
 

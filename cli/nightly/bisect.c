@@ -42,14 +42,21 @@ static bool try_builds(Invocation *invocation, const Finding *finding, Names spe
         if (!targets_open(arena, &choice, &targets, &invocation->error))
             return false;
         Check check = {finding->id, arena_string(arena, target_build(arena, targets.items))};
-        bool applies = false, checked = finding_check(finding, targets.items, NULL, &applies,
-                                                      &check.result, &invocation->error);
+        FindingCheck found;
+        bool checked =
+            finding_check(finding, targets.items, NULL, check.build, &found, &invocation->error);
         targets_close(&targets);
         if (!checked)
             return false;
+        bool applies = found.applies;
+        check.result = found.result;
         const char *result = applies ? check_result_name(check.result) : "skipped";
         TABLE_ROW(table, check.build,
-                  applies ? result : "skipped: it lacks the opset or the level");
+                  applies ? result
+                          : arena_format(arena, "skipped: %s",
+                                         *found.obstacle.message
+                                             ? text_printable(arena, found.obstacle.message)
+                                             : "it lacks the opset or the level"));
         json_array_append_new(results, json_pack("{so so ss}", "backend", json_text(*spec), "build",
                                                  json_text(check.build), "result", result));
         if (applies)

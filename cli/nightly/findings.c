@@ -50,6 +50,12 @@ void print_findings(Invocation *invocation, Findings findings, const char *store
         program, id, flag, program, id, flag);
 }
 
+void report_unchecked(Invocation *invocation, Names lines) {
+    FOR_EACH (line, lines)
+        fprintf(invocation->text, "not checked: %s\n", text_on_one_line(invocation->arena, *line));
+    answer_set(invocation, "unchecked", json_texts(lines));
+}
+
 void answer_changes(Invocation *invocation, Findings findings) {
     json_int_t counts[STATE_COUNT] = {0};
     FOR_EACH (finding, findings)

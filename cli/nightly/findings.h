@@ -10,3 +10,5 @@ void print_findings(Invocation *invocation, Findings findings, const char *store
 void answer_changes(Invocation *invocation, Findings findings);
 // "DequantizeLinear Reshape"
 const char *describe_ops(Arena *arena, Names ops);
+// The findings that a replay left in their state, since it could not tell.
+void report_unchecked(Invocation *invocation, Names lines);

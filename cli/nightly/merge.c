@@ -4,20 +4,28 @@
 
 static ExitStatus run_merge(Invocation *invocation) {
     Error *error = &invocation->error;
-    FOR_EACH (path, invocation->operands) {
-        if (!path_exists(*path)) {
-            error_set(error, "%s: there is no such store", *path);
-            return EXIT_TROUBLE;
-        }
+    Arena *arena = invocation->arena;
+    bool any = false;
+    FOR_EACH (path, invocation->operands)
+        any |= path_exists(*path);
+    if (!any) {
+        error_set(error, "%s: there is no such store", invocation->operands.items[0]);
+        return EXIT_TROUBLE;
     }
     Store *store = NULL;
+    if (!store_open(store_path(invocation), true, &store, error))
+        return EXIT_TROUBLE;
+    Names skipped = {0}, reasons = {0};
+    FOR_EACH (path, invocation->operands) {
+        if (store_merge(store, *path, error))
+            continue;
+        LIST_PUSH(arena, skipped, *path);
+        LIST_PUSH(arena, reasons, arena_string(arena, error->message));
+    }
     Archive archive;
-    bool merged = store_open(store_path(invocation), true, &store, error);
-    FOR_EACH (path, invocation->operands)
-        merged = merged && store_merge(store, *path, error);
-    merged = merged && archive_read(store, invocation->arena, WITHOUT_CASES, &archive, error);
+    bool read = archive_read(store, arena, WITHOUT_CASES, &archive, error);
     store_close(store);
-    if (!merged)
+    if (!read)
         return EXIT_TROUBLE;
     fprintf(invocation->text, "%s now holds %s from %s\n",
             text_printable(invocation->arena, store_path(invocation)),
@@ -26,7 +34,11 @@ static ExitStatus run_merge(Invocation *invocation) {
     json_object_update_new(invocation->answer,
                            json_pack("{sI sI}", "findings", (json_int_t)archive.findings.count,
                                      "runs", (json_int_t)archive.runs.count));
-    return EXIT_CLEAN;
+    answer_set(invocation, "skipped", json_texts(skipped));
+    if (skipped.count)
+        error_set(error, "%s left out: %s", text_counted(arena, skipped.count, "store"),
+                  names_join(arena, reasons, "; "));
+    return skipped.count ? EXIT_TROUBLE : EXIT_CLEAN;
 }
 
 static const Flag FLAGS[] = {STORE_FLAG, {0}};
@@ -36,7 +48,8 @@ const Command MERGE_COMMAND = {
     "STORE...",
     "Add the stores of shards or other machines to one",
     "The result is the same in any order, and however often a store is merged. The store of a "
-    "run\nthat was killed can be merged like any other.",
+    "run\nthat was killed can be merged like any other. One that is missing or damaged is "
+    "left\nout, and the exit status is then 2.",
     "harness merge shard-0.db shard-1.db --store nightly.db",
     FLAGS,
     run_merge,

@@ -1,6 +1,7 @@
 #include "campaign/fuzz.h"
 #include "cli/aiming.h"
 #include "cli/nightly/findings.h"
+#include "support/files.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -38,19 +39,24 @@ static ExitStatus run_regress(Invocation *invocation) {
         return EXIT_TROUBLE;
     Store *store = NULL;
     Archive archive;
-    size_t checked = 0;
-    bool failed = false;
+    Regression regression;
+    bool failed = false, fresh = !path_exists(settings.store);
     RunRecord run = {"regress", targets_builds(arena, targets)};
     bool done = store_open(settings.store, true, &store, error) &&
                 store_begin_run(store, &run, error) &&
-                regress(store, targets, REGRESS_ALL, &checked, error) &&
+                regress(arena, store, targets, REGRESS_ALL, &regression, error) &&
                 store_update_run(store, &run, error) &&
                 run_conclude(arena, store, &settings, &archive, &failed, error);
     targets_close(&targets);
     if (done) {
+        if (fresh)
+            fprintf(invocation->text, "There was no store %s, so this made a new one.\n",
+                    text_printable(arena, settings.store));
+        answer_set(invocation, "new_store", json_boolean(fresh));
+        report_unchecked(invocation, regression.unchecked);
         fprintf(invocation->text, "%s of findings and corpus cases on %s\n",
-                text_counted(arena, checked, "check"), run.builds);
-        answer_set(invocation, "checked", json_integer((json_int_t)checked));
+                text_counted(arena, regression.checked, "check"), run.builds);
+        answer_set(invocation, "checked", json_integer((json_int_t)regression.checked));
         report(invocation, &archive, store, settings.store);
     }
     store_close(store);

@@ -1,7 +1,6 @@
 #include "cli/case_operand.h"
 #include "cli/export.h"
 #include "reports/dashboard.h"
-#include "reports/summary.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -30,11 +29,7 @@ static ExitStatus run_report(Invocation *invocation) {
         !archive_load(store_path(invocation), arena, WITH_CASES, &archive, error) ||
         !profile_load(arena, "default", &profiles.usual, error) ||
         !profile_load(arena, "strict", &profiles.strict, error) ||
-        !dashboard_write(arena, &archive, complete_report, &profiles, folder, error) ||
-        !file_write(path_join(arena, folder, "summary.md"),
-                    bytes_of_string(summary_markdown(arena, &archive)), error) ||
-        !file_write(path_join(arena, folder, "junit.xml"),
-                    bytes_of_string(summary_junit(arena, &archive)), error))
+        !dashboard_write(arena, &archive, complete_report, &profiles, folder, error))
         return EXIT_TROUBLE;
     const char *page = path_join(arena, folder, "index.html");
     fprintf(invocation->text, "Wrote %s, with %s, and summary.md and junit.xml beside it\n",

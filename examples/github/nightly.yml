@@ -18,7 +18,7 @@ jobs:
   fuzz:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
 
       - name: Build the harness
         env:
@@ -48,7 +48,7 @@ jobs:
 
       - name: Keep the store
         if: always() && steps.fuzz.outcome != 'skipped'
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: harness-store
           path: harness.db*
@@ -62,7 +62,7 @@ jobs:
 
       - name: Keep the dashboard
         if: always() && steps.fuzz.outcome != 'skipped'
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: dashboard
           path: site

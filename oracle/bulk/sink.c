@@ -127,7 +127,8 @@ static Number held_end(ElementType type, Number end) {
     return held == 0 && end != 0 ? copysignl(spacing_at(type, 0), end) : held;
 }
 
-// A member of the set or, for a loud twin, a value that much further from the nominal one.
+// A member of the set or, for a loud twin, a value that much further from the nominal one. That is
+// at least a step of a narrow float, or nothing would show what keeping it wider does.
 static Number member_of(Plain *plain, ElementType type, Cell cell) {
     if (cell.open || plain->manner.loudness == 0 || cell_is_exact(cell) || !cell_has_numbers(cell))
         return cell.nominal;
@@ -139,8 +140,16 @@ static Number member_of(Plain *plain, ElementType type, Cell cell) {
         return end;
     if (cell.ends_only || !isfinite(end) || !isfinite(cell.nominal))
         return held_end(type, end);
-    Number moved = cell.nominal + plain->manner.loudness * fabs(draw) * (end - cell.nominal);
-    return held_end(type, moved);
+    // Terms that cancel give exactly zero, which no draw would hit.
+    if (cell_spans(cell, 0) && plain_toss(plain) && plain_toss(plain))
+        return 0;
+    Number moved = cell.nominal + plain->manner.loudness * fabs(draw) * (end - cell.nominal),
+           held = held_end(type, moved);
+    if (held != cell.nominal || moved == held || plain->manner.loudness <= 1 ||
+        type_facts(type)->bits >= 32)
+        return held;
+    Number step = copysignl(spacing_at(type, held), moved - held);
+    return fabsl(held + step) <= type_facts(type)->largest ? held + step : held - step;
 }
 
 // The range of a normal value reaches ten deviations, and a uniform one of this share has one.

@@ -21,7 +21,7 @@ function overviewPage({ findings, nights, corpus }) {
   const night = nights.at(-1);
   if (!night) return note("Nothing has run yet. Start with: harness fuzz");
   const changed = (state) =>
-    findings.filter((f) => f.state === state && f.since === nights.length && !f.suppressed);
+    findings.filter((f) => f.state === state && (state !== "fixed" || f.since === nights.length) && !f.suppressed);
   const changes = ["regressed", "new", "fixed"].map((state) => [state, changed(state)]);
   const open = findings.filter((finding) => STATES.indexOf(finding.state) < STATES.indexOf("fixed"));
   const backslid = corpus.filter((each) => each.state === "regressed");
@@ -29,6 +29,7 @@ function overviewPage({ findings, nights, corpus }) {
   return [
     html("h1", {}, "Last night"),
     note(`${moment(night.started)} UTC · ${night.builds} · ${number(night.cases)} cases`),
+    night.processors && note(`On ${night.processors}`),
     tiles([
       ...changes.map(([state, list]) => [state, list.length, link(state)]),
       ["open in all", open.length, "#/findings"],

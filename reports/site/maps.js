@@ -50,7 +50,22 @@ function matrixTable(cells) {
   }));
 }
 
-function conformancePage({ conformance, corpus }) {
+function gapsSection(coverage) {
+  const gaps = new Map();
+  for (const gap of coverage.flatMap((run) => run.gaps ?? [])) {
+    const key = `${gap.backend}|${gap.title}`;
+    gaps.set(key, { ...gap, cases: gap.cases + (gaps.get(key)?.cases ?? 0) });
+  }
+  const sorted = [...gaps.values()].sort((a, b) => b.cases - a.cases || a.title.localeCompare(b.title));
+  return gaps.size > 0 && section(`Gaps: ${gaps.size} ways in which valid models were declined`,
+    note("From the last night that fuzzed. A node without a kernel is avoided, so it has few cases or none."),
+    table(["Backend", "Refusal", "Example", "Cases"], sorted.map((gap) => [
+      gap.backend, shorten(gap.title, 120), html("span", { title: gap.example }, shorten(gap.example, 160)),
+      number(gap.cases),
+    ])));
+}
+
+function conformancePage({ conformance, corpus, coverage }) {
   const failing = corpus.filter((each) => each.state !== "fixed");
   return [
     html("h1", {}, "Conformance"),
@@ -60,5 +75,6 @@ function conformancePage({ conformance, corpus }) {
         matrixTable(run.matrix.filter((cell) => cell.backend === backend))))),
     corpus.length > 0 && section(`The corpus: ${failing.length} of ${corpus.length} fail`,
       table(["Case", "State"], failing.map((each) => [each.name, badge(each.state)]))),
+    gapsSection(coverage),
   ];
 }

@@ -88,6 +88,35 @@ def test_nan_is_excused_only_where_a_lawful_formula_gives_it(tmp_path):
         assert erring("replay", case, ERR="y[0][:] = np.nan")["verdict"] == verdict
 
 
+LAWFUL_FAR_RESULTS = {
+    "exact-zero": (
+        "(double x) => (double y) <double k = {0}> "
+        "{ t = Gelu<approximate = 'tanh'>(x) y = Div(k, t) }",
+        np.float64(-7.3),
+    ),
+    "open-in-a-body": (
+        "(float[1,1,2] x) => (int64[1,1] y) { y = Scan<num_scan_inputs = 1, body = "
+        "b (float[1,2] r) => (int64[1] m) { m = ArgMin<axis = 1, keepdims = 0>(r) }>(x) }",
+        np.float32([[[0, np.nan]]]),
+    ),
+    "kept-wider": (
+        "(float x) => (int8 y) { t = Cast<to = 10>(x) y = Cast<to = 3>(t) }",
+        np.float32(0.9999694),
+    ),
+    "kept-wider-at-the-top": (
+        "(float x) => (float16 y) { t = Cast<to = 10>(x) y = Cos(t) }",
+        np.float32(65512),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LAWFUL_FAR_RESULTS)
+def test_a_lawful_result_far_from_the_exact_one_is_no_divergence(name, tmp_path):
+    text, x = LAWFUL_FAR_RESULTS[name]
+    case = write_case(tmp_path, model_from_text("g " + text.replace("'", '"')), [x])
+    assert answer("replay", case, "-b", "cpu", "-b", NEW_ORT)["verdict"] not in FAILS
+
+
 BULK = [
     "Add,Sub,Mul,Div,Pow,Sqrt,Erf,Tanh,Sigmoid,Relu,Exp,Where,Cast,Clip,Gelu",
     "MatMul,Gemm,MatMulInteger,QuantizeLinear,DequantizeLinear,DynamicQuantizeLinear",

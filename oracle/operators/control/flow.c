@@ -2,6 +2,7 @@
 #include "model/onnx_file.h"
 #include "oracle/arithmetic.h"
 #include "oracle/operators/control/subgraphs.h"
+#include "oracle/plain.h"
 
 static const Rule *rule_of_choice(Cell choice) {
     return choice.open ? choice.rule : &RULE_ROUNDING;
@@ -159,7 +160,8 @@ static bool loop_run_further(Loop *loop, Cell goes_on) {
 
 static Loop loop_begin(Call *call) {
     const Allowed *trips = call_input(call, TRIPS), *condition = call_input(call, CONDITION);
-    REQUIRE(call, trips || condition, "with no trip count and no condition it never ends");
+    if (!trips && !condition)
+        call_past_limit(call, "with no trip count and no condition it never ends");
     Loop loop = {.call = call,
                  .body = call_subgraph(call, "body", 1),
                  .carried_count = call->input_count - FIRST_CARRIED,
@@ -180,21 +182,49 @@ static Loop loop_begin(Call *call) {
     return loop;
 }
 
+// Whether the body's condition follows from nothing that changes from trip to trip.
+static bool condition_is_fixed(const Loop *loop) {
+    const Graph *body = loop->body;
+    NameMap changing = {.arena = loop->call->arena};
+    for (size_t i = 0; i < body->inputs.count; i++) {
+        const char *name = body->inputs.items[i].name,
+                   *next = i ? body->outputs.items[i - 1].name : "";
+        FOR_EACH (node, body->nodes)
+            if (node_is(node, "Identity") && string_equal(node_output(node, 0), next))
+                next = node_input(node, 0);
+        if (i != CONDITION && !string_equal(name, next))
+            name_map_add(&changing, name);
+    }
+    FOR_EACH (node, body->nodes) {
+        Names reads = node_reads(changing.arena, node);
+        bool changes = !node->schema || node_draws(node) || node_is(node, "Dropout");
+        FOR_EACH (attribute, node->attributes)
+            changes |= attribute->kind == ATTRIBUTE_GRAPH;
+        FOR_EACH (name, reads)
+            changes |= name_map_get(&changing, *name) != NULL;
+        for (size_t i = 0; changes && i < node->outputs.count; i++)
+            name_map_add(&changing, node->outputs.items[i]);
+    }
+    return !name_map_get(&changing, body->outputs.items[0].name);
+}
+
 // Exporters give a while loop the greatest count, so that alone says nothing of its length.
 static bool ends_only_by_count(const Loop *loop) {
-    const char *result = loop->body->outputs.items[0].name;
-    FOR_EACH (node, loop->body->nodes)
-        if (node_is(node, "Identity") && string_equal(node_output(node, 0), result))
-            result = node_input(node, 0);
-    return !loop->heeds_condition ||
-           (loop_condition(loop).nominal != 0 &&
-            string_equal(result, loop->body->inputs.items[CONDITION].name));
+    if (!loop->heeds_condition)
+        return true;
+    if (!cell_is(loop_condition(loop), true) || !condition_is_fixed(loop))
+        return false;
+    const Allowed *next =
+        call_body(loop->call, loop->body, loop_arguments(loop), loop->body->inputs.count)[0];
+    return cell_is(call_only_cell(loop->call, next, "the condition"), true);
 }
 
 static void run_loop(Call *call) {
     Loop loop = loop_begin(call);
     if (loop.trips.nominal > MAX_TRIPS && ends_only_by_count(&loop))
-        call_past_limit(call, "it has more than the limit of 1,000,000,000 trips");
+        call_past_limit(call, call_input(call, TRIPS)
+                                  ? "it has more than the limit of 1,000,000,000 trips"
+                                  : "its condition stays true, so it never ends");
     if (!loop_run_further(&loop, loop_run_nominally(&loop)))
         call_doubt(call, rule_of_choice(loop.choice));
     if (loop.iteration == 0)

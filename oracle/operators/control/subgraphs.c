@@ -34,6 +34,7 @@ static void check_declaration(Call *call, const ValueInfo *declared, const Allow
         for (int axis = 0; fits && axis < type->shape.rank; axis++)
             fits = type->shape.dims[axis] < 0 || type->shape.dims[axis] == value->shape.dims[axis];
     }
+    call->evaluation->flawed |= !fits && call->evaluation->status == NODE_DONE;
     REQUIRE(call, fits, "'%s' is not the %s that its subgraph declares", declared->name,
             describe_type(call->arena, type));
 }
@@ -74,12 +75,14 @@ const Allowed **call_body_tentatively(Call *call, const Graph *graph, const Allo
     Evaluation *evaluation = call->evaluation;
     NodeStatus status = evaluation->status;
     Error problem = evaluation->problem;
+    bool flawed = evaluation->flawed;
     Call attempt = *call;
     const Allowed **outputs = attempt_body(&attempt, graph, inputs, input_count);
     bool done = evaluation->status == NODE_DONE;
     evaluation->status = status;
     evaluation->problem = problem;
     evaluation->past_limit &= status != NODE_DONE;
+    evaluation->flawed = flawed;
     call->doubt = attempt.doubt;
     return done ? outputs : NULL;
 }

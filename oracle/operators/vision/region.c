@@ -6,10 +6,13 @@
 
 static const Rule ODD_REGION = {
     "region-degenerate", BASIS_SILENT,
-    "a region that is tiny, inverted or not finite has no stated result", .permits_error = true};
+    "a region that is empty, inverted or not finite has no stated result", .permits_error = true};
+static const Rule TINY_REGION = {
+    "region-tiny", BASIS_SILENT,
+    "a region of less than one element may be widened to one, as in the official evaluator"};
 static const Rule REGION_BORDER = {
     "region-border", BASIS_SILENT,
-    "a sample outside the image may repeat the edge, or give any element a weight of 0"};
+    "a sample outside the image may repeat the edge, or give the first element a weight of 0"};
 static const Rule MAX_ORDER = {
     "region-max-order", BASIS_SILENT,
     "the maximum may be over the samples or, as in the official vector, over their weighted terms"};
@@ -53,8 +56,7 @@ typedef struct {
 
 typedef struct {
     Sampler repeating, padding;
-    bool takes_max, half_pixel;
-    bool finite_image;
+    bool takes_max, half_pixel, widens;
     Cell scale;
     Number sampling_ratio;
     Side sides[2];
@@ -67,13 +69,14 @@ static Side aligned_side(const Aligner *aligner, Cell from, Cell to, Number bins
     Cell start = cell_subtract(math, cell_multiply(math, from, aligner->scale), shift);
     Cell end = cell_subtract(math, cell_multiply(math, to, aligner->scale), shift);
     Cell size = cell_subtract(math, end, start);
-    if (size.open || !cell_is_finite(size) ||
-        (aligner->half_pixel ? size.low <= 0 : size.low < 1)) {
+    if (size.open || !cell_is_finite(size) || size.low <= 0) {
         *open = size.open ? size.rule : &ODD_REGION;
         bool finite = isfinite(size.nominal);
         start = cell_exact(finite ? start.nominal : 0);
         size = cell_exact(finite ? GREATER(size.nominal, !aligner->half_pixel) : 1);
     }
+    if (aligner->widens)
+        size = coordinate_clamp(size, 1, INFINITY);
     Side side = {start, cell_divide(math, size, cell_exact(bins)),
                  cell_exact(aligner->sampling_ratio)};
     if (!aligner->sampling_ratio) {
@@ -111,10 +114,11 @@ typedef struct {
 static Sample sample_at(const Aligner *aligner, size_t base, const Cell point[2]) {
     const Sampler *sampler = &aligner->repeating;
     Footprint footprints[2];
-    bool outside = false, far = false;
+    bool outside = false, far = false, may_be_far = false;
     for (int side = HEIGHT; side <= WIDTH; side++) {
         Number last = sampler->image->shape.dims[2 + side] - 1;
         outside |= point[side].low < -0.5L || point[side].high > last + 0.5L;
+        may_be_far |= point[side].low < -1 || point[side].high > last + 1;
         far |= point[side].nominal < -1 || point[side].nominal > last + 1;
         footprints[side] = sampler_footprint(sampler, 2 + side, point[side], cell_exact(1));
     }
@@ -130,7 +134,7 @@ static Sample sample_at(const Aligner *aligner, size_t base, const Cell point[2]
     sample.value = cell_under(&REGION_BORDER, cell_union(sample.value, padded));
     sample.greatest_term = cell_union(sample.greatest_term, cell_exact(0));
     // The official evaluator weighs the first element so, which gives NaN unless it is finite.
-    sample.value.nan |= !aligner->finite_image;
+    sample.value.nan |= may_be_far && !cell_is_finite(sampler->cells[base]);
     if (far)
         sample.value.nominal = sample.greatest_term.nominal = 0;
     return sample;
@@ -199,23 +203,30 @@ static void run_roi_align(Call *call) {
                        .scale = cell_constant(x->math, node_float(call->node, "spatial_scale")),
                        .sampling_ratio = node_int(call->node, "sampling_ratio")};
     REQUIRE(call, aligner.sampling_ratio >= 0, "sampling_ratio is negative");
-    aligner.finite_image = true;
-    for (size_t i = 0; i < x->count; i++)
-        aligner.finite_image &= cell_is_finite(allowed_get(x, i));
+    aligner.widens = !aligner.half_pixel;
     aligner.padding = aligner.repeating;
     aligner.padding.edge = EDGE_ZERO;
     size_t region_size = shape_span(&y->shape, 1, 4), plane_size = shape_span(&x->shape, 2, 4);
     int64_t position[MAX_RANK] = {0};
     for (size_t region = 0; region * region_size < y->count; region++) {
         const Rule *open = NULL;
-        for (int side = HEIGHT; side <= WIDTH; side++)
-            aligner.sides[side] = aligned_side(&aligner, allowed_get(rois, 4 * region + 1 - side),
-                                               allowed_get(rois, 4 * region + 3 - side),
-                                               y->shape.dims[2 + side], &open);
+        Aligner literal = aligner;
+        literal.widens = false;
+        bool tiny = false;
+        for (int side = HEIGHT; side <= WIDTH; side++) {
+            Cell from = allowed_get(rois, 4 * region + 1 - side),
+                 to = allowed_get(rois, 4 * region + 3 - side);
+            aligner.sides[side] = aligned_side(&aligner, from, to, y->shape.dims[2 + side], &open);
+            literal.sides[side] = aligned_side(&literal, from, to, y->shape.dims[2 + side], &open);
+            tiny |= literal.sides[side].bin_size.low < aligner.sides[side].bin_size.low;
+        }
         size_t start = image_start(call, allowed_get(images, region), &open);
         for (size_t i = 0; i < region_size; i++, position_advance(&y->shape, position)) {
-            Cell pooled =
-                pool_bin(&aligner, start + (size_t)position[1] * plane_size, position + 2);
+            size_t base = start + (size_t)position[1] * plane_size;
+            Cell pooled = pool_bin(&aligner, base, position + 2);
+            if (tiny)
+                pooled = cell_under(&TINY_REGION,
+                                    cell_union(pooled, pool_bin(&literal, base, position + 2)));
             allowed_put(y, region * region_size + i, open ? sample_opened(open, pooled) : pooled);
         }
     }

@@ -1,0 +1,35 @@
+#include "support/processor.h"
+
+#include "support/list.h"
+
+#include <glib.h>
+#include <string.h>
+
+static const char DECISIVE[] = "avx avx2 avx_vnni avx_vnni_int8 avx512f avx512_vnni avx512_bf16 "
+                               "avx512_fp16 amx_int8 asimd asimdhp asimddp i8mm bf16 sve sve2 sme";
+
+static const char *field(Arena *arena, const char *text, const char *keys) {
+    g_autoptr(GRegex) regex = g_regex_new(arena_format(arena, "^(?:%s)\\s*: *(.*)$", keys),
+                                          G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *value =
+        g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return arena_string(arena, value ? value : "");
+}
+
+const char *processor_describe(Arena *arena) {
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL))
+        return "";
+    Names flags = names_split(arena, field(arena, text, "flags|Features"), " "),
+          decisive = names_split(arena, DECISIVE, " "), present = {0};
+    FOR_EACH (flag, decisive)
+        if (names_contain(flags, *flag))
+            LIST_PUSH(arena, present, *flag);
+    return arena_format(arena, "%s: %s", field(arena, text, "model name|CPU part"),
+                        names_join(arena, present, " "));
+}
+
+bool processors_are_alike(const char *first, const char *second) {
+    return !*first || !*second || string_equal(strrchr(first, ':'), strrchr(second, ':'));
+}

@@ -1,0 +1,89 @@
+#include "trial/flaws.h"
+
+#include "minimizer/declarations.h"
+#include "model/describe.h"
+
+typedef struct {
+    Arena *arena;
+    const Evaluation *evaluation;
+    NameMap extents; // of the symbols met so far
+    const char *flaw;
+} Search;
+
+static const char *symbol_with_two_extents(Search *search, const ValueType *type,
+                                           const Allowed *value) {
+    for (int axis = 0; type->symbols && !value->doubt && axis < type->shape.rank; axis++) {
+        const char *symbol = type->symbols[axis];
+        const int64_t *known = symbol ? name_map_get(&search->extents, symbol) : NULL;
+        if (known && *known != value->shape.dims[axis])
+            return symbol;
+        if (symbol)
+            name_map_set(&search->extents, symbol, &value->shape.dims[axis]);
+    }
+    return NULL;
+}
+
+static void mend_declaration(Search *search, ValueInfo *info) {
+    Arena *arena = search->arena;
+    const Allowed *value = evaluation_value(search->evaluation, info->name);
+    const ValueType *type = info->type;
+    if (!type || value->kind == VALUE_OTHER || (type->kind == VALUE_TENSOR && !type->element))
+        return;
+    ValueType judged = *type;
+    judged.has_shape &= !value->doubt;
+    bool fits = declaration_fits(&judged, value);
+    const char *symbol = fits ? symbol_with_two_extents(search, type, value) : NULL;
+    if (fits && !symbol)
+        return;
+    // Other data sets may give other extents.
+    ValueType *found = allowed_type(arena, value), *loose = CLONE(arena, found);
+    for (int axis = 0; axis < loose->shape.rank; axis++)
+        loose->shape.dims[axis] = UNKNOWN_DIM;
+    info->type = loose;
+    if (!search->flaw)
+        search->flaw = arena_format(
+            arena, "the model declares '%s' as %s, but it is %s%s", info->name,
+            describe_type(arena, type), describe_type(arena, found),
+            symbol ? arena_format(arena, ", and '%s' has another extent elsewhere", symbol) : "");
+}
+
+static void mend_names(Search *search, Graph *graph) {
+    NameMap seen = {.arena = search->arena};
+    FOR_EACH (node, graph->nodes) {
+        if (node->name && name_map_get(&seen, node->name)) {
+            if (!search->flaw)
+                search->flaw =
+                    arena_format(search->arena, "the model has two nodes named '%s'", node->name);
+            node->name = NULL;
+        } else if (node->name) {
+            name_map_add(&seen, node->name);
+        }
+        FOR_EACH (attribute, node->attributes) {
+            if (attribute->kind != ATTRIBUTE_GRAPH || attribute->reference)
+                continue;
+            Graph body = graph_copy(search->arena, attribute->graph);
+            mend_names(search, &body);
+            attribute->graph = CLONE(search->arena, &body);
+        }
+    }
+}
+
+const char *model_flaw(Arena *arena, const Model *model, const Evaluation *evaluation,
+                       Model *mended) {
+    Search search = {.arena = arena, .evaluation = evaluation, .extents.arena = arena};
+    *mended = *model;
+    mended->graph = graph_copy(arena, &mended->graph);
+    FOR_EACH (input, mended->graph.inputs)
+        mend_declaration(&search, input);
+    FOR_EACH (output, mended->graph.outputs)
+        mend_declaration(&search, output);
+    FOR_EACH (annotation, mended->graph.annotations)
+        mend_declaration(&search, annotation);
+    mend_names(&search, &mended->graph);
+    LIST_DETACH(arena, mended->functions);
+    FOR_EACH (function, mended->functions) {
+        function->body = graph_copy(arena, &function->body);
+        mend_names(&search, &function->body);
+    }
+    return search.flaw;
+}

@@ -1,0 +1,9 @@
+// Faults of the user's model, which a runtime may refuse or be misled by.
+#pragma once
+
+#include "oracle/interpreter.h"
+
+// Describes the first false declaration or repeated node name, or gives NULL. `mended` is the model
+// without any of them.
+const char *model_flaw(Arena *arena, const Model *model, const Evaluation *evaluation,
+                       Model *mended);
