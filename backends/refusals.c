@@ -4,8 +4,13 @@
 
 bool knowledge_read(Arena *arena, const EmbeddedFile *file, Yaml *knowledge, Names *refusals,
                     Error *error) {
-    return yaml_parse(arena, file->name, file->content, knowledge, error) &&
-           yaml_texts(arena, yaml_find(knowledge, "refusals"), refusals, error);
+    if (!yaml_parse(arena, file->name, file->content, knowledge, error))
+        return false;
+    *refusals = (Names){0};
+    const Yaml *entries = yaml_find(knowledge, "refusals");
+    FOR_EACH (entry, entries->children)
+        LIST_PUSH(arena, *refusals, yaml_find(entry, "pattern")->text);
+    return true;
 }
 
 Status status_of_message(Names refusals, const char *message) {

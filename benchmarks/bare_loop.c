@@ -71,7 +71,7 @@ int main(int argc, const char **argv) {
     bool done = argc == 3 && targets_open(arena, &settings.targets, &targets, &error) &&
                 settings_aim(arena, &settings, targets.items->profile, &aim, &error);
     if (done)
-        kernel_probe_attach(arena, targets.items, &aim);
+        kernel_probe_attach(arena, targets.items, true, NEW(arena, Gaps), &aim);
     done = done &&
            gather(arena, targets.items, &aim, strtoul(argv[2], NULL, 10), &requests, &error) &&
            time_requests(arena, &targets.items->spec, requests, &error);

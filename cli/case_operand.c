@@ -130,6 +130,8 @@ bool operand_read(Invocation *invocation, Operand *operand, TargetChoice *choice
 
 static void advise(Arena *arena, Operand *operand, const Evaluation *evaluation) {
     const char *flags = describe_needed_shapes(arena, &operand->order);
+    if (evaluation->flawed && !flags)
+        return;
     operand->advice = arena_format(
         arena, "no generated inputs fit the model (%s); give %s%s--input",
         evaluation->status == NODE_INVALID ? text_printable(arena, evaluation->problem.message)

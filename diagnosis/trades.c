@@ -137,8 +137,10 @@ static bool is_within(Bound bound, Trial *trial, const Outcome *outcome) {
     return evaluation->status == NODE_DONE && judged.verdict == VERDICT_PASS;
 }
 
-static bool uses_types(const Evaluation *evaluation, TypeSet types) {
-    FOR_EACH (node, evaluation->model->graph.nodes)
+static bool uses_types(Trial *trial, const Outcome *outcome, TypeSet types) {
+    const Evaluation *evaluation =
+        trial_evaluation(trial, outcome->setting.target->profile, outcome->set);
+    FOR_EACH (node, trial->test_case->model.graph.nodes)
         if (type_set_has(types, evaluation_value(evaluation, node_input(node, 0))->type) ||
             type_set_has(types, evaluation_value(evaluation, node_input(node, 1))->type) ||
             type_set_has(types, evaluation_value(evaluation, node_output(node, 0))->type))
@@ -213,9 +215,7 @@ bool fault_find_trade(Fault *fault, Trial *trial, const Pass *culprit, Error *er
                                                    : LOOSEST_APPROXIMATION};
     if (loss && wrong_value && is_within(of_pass, trial, &outcome))
         fault->trade = arena_format(trial->arena, TRADE_PREFIX "%s", loss);
-    else if (uses_types(trial_evaluation(trial, fault->setting.target->profile, outcome.set),
-                        capabilities->narrowed) &&
-             outcome.rule != &RULE_NOISE &&
+    else if (uses_types(trial, &outcome, capabilities->narrowed) && outcome.rule != &RULE_NOISE &&
              is_within((Bound){run_narrowed, capabilities->narrowed}, trial, &outcome))
         fault->trade =
             TRADE_PREFIX "it computes 64-bit and unsigned 32-bit types as float32 and int32";

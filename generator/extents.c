@@ -28,10 +28,7 @@ static const char *extent_name(Arena *arena, const ValueInfo *input, int axis) {
 }
 
 static Extent *extent_named(Extents extents, const char *name) {
-    FOR_EACH (extent, extents)
-        if (string_equal(extent->name, name))
-            return extent;
-    return NULL;
+    return name_map_get(&extents.by_name, name);
 }
 
 static bool sum_of_terms(Arena *arena, Extents extents, const char *symbol, int64_t *sum) {
@@ -50,6 +47,8 @@ static bool sum_of_terms(Arena *arena, Extents extents, const char *symbol, int6
 
 static bool total_length(Extents extents, const Extent *total, int64_t *sum) {
     const Extent *past = NULL, *fresh = NULL;
+    if (!name_mentions(total->name, "total"))
+        return false;
     FOR_EACH (extent, extents) {
         if (name_mentions(extent->name, "total") || strchr(extent->name, '+'))
             continue;
@@ -59,7 +58,7 @@ static bool total_length(Extents extents, const Extent *total, int64_t *sum) {
             fresh = fresh ? fresh : extent;
     }
     *sum = (past ? past->value : 0) + (fresh ? fresh->value : 1);
-    return name_mentions(total->name, "total") && (past || fresh);
+    return past || fresh;
 }
 
 static void add_extents(Arena *arena, Extents *extents, const ValueInfo *input, const Shape *known,
@@ -69,13 +68,14 @@ static void add_extents(Arena *arena, Extents *extents, const ValueInfo *input, 
         if (declared->dims[axis] != UNKNOWN_DIM)
             continue;
         const char *name = extent_name(arena, input, axis);
-        if (!extent_named(*extents, name))
-            LIST_PUSH(arena, *extents,
-                      (Extent){.name = name,
-                               .input = input->name,
-                               .axis = axis,
-                               .value = axis ? other : first,
-                               .free = true});
+        if (!extent_named(*extents, name)) {
+            name_map_set(&extents->by_name, name, &extents->items[extents->count]);
+            extents->items[extents->count++] = (Extent){.name = name,
+                                                        .input = input->name,
+                                                        .axis = axis,
+                                                        .value = axis ? other : first,
+                                                        .free = true};
+        }
         Extent *extent = extent_named(*extents, name);
         if (known && axis < known->rank && extent->free) {
             extent->value = known->dims[axis];
@@ -88,9 +88,13 @@ Extents extents_choose(Arena *arena, const Model *model, Feeds given, ShapeChoic
                        uint64_t variation) {
     ValueInfos required = graph_required_inputs(arena, &model->graph);
     int64_t other = case_is_large(model, given) ? LARGE_MODEL_EXTENT : 3 + (int64_t)(variation % 3);
-    Extents extents = {0};
+    size_t most = 0;
+    FOR_EACH (input, required)
+        most += (size_t)tensor_type(input->type)->shape.rank;
+    Extents extents = {NEW_ARRAY(arena, Extent, most), .by_name.arena = arena};
+    NameMap fed = feeds_index(arena, given), inputs = value_infos_index(arena, required);
     FOR_EACH (input, required) {
-        const Value *value = feeds_find(given, input->name);
+        const Value *value = name_map_get(&fed, input->name);
         add_extents(arena, &extents, input,
                     value && value->tensor ? &value->tensor->shape
                                            : chosen_shape(shapes, input->name),
@@ -98,7 +102,7 @@ Extents extents_choose(Arena *arena, const Model *model, Feeds given, ShapeChoic
     }
     FOR_EACH (extent, extents) {
         const Shape *chosen =
-            value_infos_find(required, extent->name) ? NULL : chosen_shape(shapes, extent->name);
+            name_map_get(&inputs, extent->name) ? NULL : chosen_shape(shapes, extent->name);
         extent->value = chosen ? chosen->dims[0] : extent->value;
         extent->free &= !chosen;
     }

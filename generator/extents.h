@@ -19,7 +19,11 @@ typedef struct {
     bool free; // neither the user nor the other extents have settled it
 } Extent;
 
-typedef LIST(Extent) Extents;
+typedef struct {
+    Extent *items;
+    size_t count;
+    NameMap by_name;
+} Extents;
 
 // A symbol such as "past + sequence" or "total_sequence" is the sum of the extents that it names.
 Extents extents_choose(Arena *arena, const Model *model, Feeds given, ShapeChoices shapes,

@@ -59,10 +59,11 @@ static bool is_modest(Arena *arena, const InputOrder *order) {
     Extents extents =
         extents_choose(arena, order->model, order->given, order->shapes, order->variation);
     ValueInfos required = graph_required_inputs(arena, &order->model->graph);
+    NameMap given = feeds_index(arena, order->given);
     FOR_EACH (input, required) {
         Shape shape = extents_shape(arena, extents, order->shapes, input);
         size_t count = 0;
-        if (!feeds_find(order->given, input->name) &&
+        if (!name_map_get(&given, input->name) &&
             (!shape_checked_count(&shape, &count) || count > MOST_ELEMENTS))
             return false;
     }

@@ -4,9 +4,6 @@
 #include "model/describe.h"
 #include "oracle/rounding.h"
 
-// Nodes between an input and the table that it indexes.
-enum { MOST_STEPS = 6 };
-
 static bool only_moves(const Node *node) {
     static const char *const OPERATORS[] = {"Cast",  "Expand",  "Flatten",   "Identity", "Reshape",
                                             "Slice", "Squeeze", "Transpose", "Unsqueeze"};
@@ -14,44 +11,48 @@ static bool only_moves(const Node *node) {
            names_contain((Names){(const char **)OPERATORS, COUNT_OF(OPERATORS)}, node->op);
 }
 
-static const Tensor *table_named(const Graph *graph, const char *name) {
+static void note_tables(const Graph *graph, NameMap *tables) {
+    FOR_EACH (initializer, graph->initializers)
+        name_map_set(tables, initializer->name, initializer->tensor);
     FOR_EACH (node, graph->nodes) {
-        if (!string_equal(node_output(node, 0), name))
-            continue;
         const Attribute *value = attributes_find(node->attributes, "value");
-        if (node_is(node, "Constant") && value && value->kind == ATTRIBUTE_TENSOR)
-            return value->tensor;
-        return node_is(node, "DequantizeLinear") || node_is(node, "Cast") ||
-                       node_is(node, "Identity")
-                   ? graph_initializer(graph, node_input(node, 0))
-                   : NULL;
+        if (node_is(node, "Constant") && value && value->kind == ATTRIBUTE_TENSOR &&
+            !value->reference)
+            name_map_set(tables, node_output(node, 0), value->tensor);
+        else if (node_is(node, "DequantizeLinear") || node_is(node, "Cast") ||
+                 node_is(node, "Identity"))
+            name_map_set(tables, node_output(node, 0), name_map_get(tables, node_input(node, 0)));
     }
-    return graph_initializer(graph, name);
 }
 
-// The rows of the smallest constant table that the value indexes, or INT64_MAX if there is none.
-static int64_t table_rows(const Graph *main, const Graph *graph, const char *name, int steps) {
-    int64_t rows = INT64_MAX;
-    FOR_EACH (node, graph->nodes) {
-        int64_t found = INT64_MAX, axis = node_int(node, "axis");
-        if (node_is(node, "Gather") && string_equal(node_input(node, 1), name)) {
-            const Tensor *table = table_named(graph, node_input(node, 0));
-            table = table ? table : table_named(main, node_input(node, 0));
-            if (table && axis >= 0 && axis < table->shape.rank)
-                found = table->shape.dims[axis];
-        } else if (steps && only_moves(node) && string_equal(node_input(node, 0), name)) {
-            found = table_rows(main, graph, node_output(node, 0), steps - 1);
-        }
-        rows = LESSER(rows, found);
-        FOR_EACH (attribute, node->attributes) {
-            found = attribute->kind == ATTRIBUTE_GRAPH && !attribute->reference
-                        ? table_rows(main, attribute->graph, name, steps)
-                        : INT64_MAX;
-            rows = LESSER(rows, found);
-        }
+// Maps each value that indexes constant tables to the rows of the smallest.
+static void note_indices(const Graph *graph, NameMap *tables, NameMap *rows) {
+    note_tables(graph, tables);
+    for (size_t i = graph->nodes.count; i-- > 0;) {
+        const Node *node = &graph->nodes.items[i];
+        FOR_EACH (attribute, node->attributes)
+            if (attribute->kind == ATTRIBUTE_GRAPH && !attribute->reference)
+                note_indices(attribute->graph, tables, rows);
+        const Tensor *table =
+            node_is(node, "Gather") ? name_map_get(tables, node_input(node, 0)) : NULL;
+        int64_t axis = node_int(node, "axis");
+        const int64_t *found = table && axis >= 0 && axis < table->shape.rank
+                                   ? &table->shape.dims[axis]
+                               : only_moves(node) ? name_map_get(rows, node_output(node, 0))
+                                                  : NULL;
+        const char *index = node_input(node, table != NULL);
+        const int64_t *known = name_map_get(rows, index);
+        if (found && (!known || *found < *known))
+            name_map_set(rows, index, found);
     }
-    return rows;
 }
+
+typedef struct {
+    const InputOrder *order;
+    NameMap rows;
+    bool large;
+    int64_t past, length; // of the sequence
+} Filler;
 
 // The length of the first sequence whose length is open: of a cache, or else of anything else.
 static int64_t sequence_length(Extents extents, bool past) {
@@ -63,7 +64,7 @@ static int64_t sequence_length(Extents extents, bool past) {
 
 typedef enum { USE_UNKNOWN, USE_INDEX, USE_MASK, USE_POSITION, USE_LENGTH, USE_SETTING } Use;
 
-static Use use_of(const InputOrder *order, const char *name, const Tensor *tensor, int64_t rows) {
+static Use use_of(const Filler *filler, const char *name, const Tensor *tensor, int64_t rows) {
     bool whole = type_is_integer(tensor->type);
     if (name_mentions(name, "mask") &&
         (whole || tensor->type == TYPE_BOOL || tensor->shape.rank == 2))
@@ -75,16 +76,14 @@ static Use use_of(const InputOrder *order, const char *name, const Tensor *tenso
     if (whole && tensor->shape.rank <= 1 && name_mentions(name, "len"))
         return USE_LENGTH;
     // The few numbers beside a real model's data are scales, speeds and switches.
-    return !whole && tensor->count <= 4 && case_is_large(order->model, order->given) ? USE_SETTING
-                                                                                     : USE_UNKNOWN;
+    return !whole && tensor->count <= 4 && filler->large ? USE_SETTING : USE_UNKNOWN;
 }
 
-static void fill(const InputOrder *order, Extents extents, const char *name, Tensor *tensor,
-                 Choices *choices) {
-    const Graph *graph = &order->model->graph;
-    int64_t rows =
-        type_is_integer(tensor->type) ? table_rows(graph, graph, name, MOST_STEPS) : INT64_MAX;
-    Use use = tensor->type == TYPE_STRING ? USE_UNKNOWN : use_of(order, name, tensor, rows);
+static void fill(const Filler *filler, const char *name, Tensor *tensor, Choices *choices) {
+    const InputOrder *order = filler->order;
+    const int64_t *known = type_is_integer(tensor->type) ? name_map_get(&filler->rows, name) : NULL;
+    int64_t rows = known ? *known : INT64_MAX;
+    Use use = tensor->type == TYPE_STRING ? USE_UNKNOWN : use_of(filler, name, tensor, rows);
     if (use == USE_UNKNOWN &&
         (tensor->type == TYPE_STRING || type_facts(tensor->type)->bits <= 8)) {
         draw_values(choices, (Daring){0}, (Domain){0}, tensor);
@@ -99,11 +98,11 @@ static void fill(const InputOrder *order, Extents extents, const char *name, Ten
         if (use == USE_MASK)
             value = place < length - (length + 4) / 8 * (int64_t)(1 + i / (size_t)length % 2);
         else if (use == USE_POSITION)
-            value = LESSER(sequence_length(extents, true) + place, rows - 1);
+            value = LESSER(filler->past + place, rows - 1);
         else if (use == USE_INDEX)
             value = choose_below(choices, indices);
         else if (use == USE_LENGTH)
-            value = sequence_length(extents, false);
+            value = filler->length;
         else if (use == USE_SETTING)
             value = choose_real(choices, 0.6, 1);
         else if (type_is_float(tensor->type))
@@ -120,11 +119,18 @@ bool generate_inputs(Arena *arena, const InputOrder *order, Feeds *feeds, Error 
     ValueInfos required = graph_required_inputs(arena, graph);
     Extents extents =
         extents_choose(arena, order->model, order->given, order->shapes, order->variation);
+    Filler filler = {.order = order,
+                     .rows.arena = arena,
+                     .large = case_is_large(order->model, order->given),
+                     .past = sequence_length(extents, true),
+                     .length = sequence_length(extents, false)};
+    note_indices(graph, &(NameMap){.arena = arena}, &filler.rows);
+    NameMap given = feeds_index(arena, order->given);
     Choices choices = choices_from_seed(order->variation, 0);
     *feeds = order->given;
     LIST_DETACH(arena, *feeds);
     FOR_EACH (input, required) {
-        if (feeds_find(order->given, input->name))
+        if (name_map_get(&given, input->name))
             continue;
         NamedValue feed = {input->name, {input->type->kind}};
         Value *value = &feed.value;
@@ -138,7 +144,7 @@ bool generate_inputs(Arena *arena, const InputOrder *order, Feeds *feeds, Error 
         if (!tensor)
             return FAIL(error, "cannot make a value of %s for input '%s'; give one with --input",
                         describe_type(arena, input->type), input->name);
-        fill(order, extents, input->name, tensor, &choices);
+        fill(&filler, input->name, tensor, &choices);
         value->tensor = tensor;
         LIST_PUSH(arena, *feeds, feed);
     }

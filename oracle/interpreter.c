@@ -261,9 +261,9 @@ void evaluation_limit(Evaluation *evaluation, Budget budget) {
 }
 
 void evaluation_feed(Evaluation *evaluation, Feeds feeds) {
-    const Graph *graph = &evaluation->model->graph;
+    NameMap inputs = value_infos_index(evaluation->arena, evaluation->model->graph.inputs);
     FOR_EACH (feed, feeds) {
-        const ValueInfo *input = value_infos_find(graph->inputs, feed->name);
+        const ValueInfo *input = name_map_get(&inputs, feed->name);
         name_map_set(&evaluation->scope.values, feed->name,
                      allowed_from_value(evaluation->arena, evaluation->profile, &feed->value,
                                         input ? input->type : NULL));

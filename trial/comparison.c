@@ -31,15 +31,16 @@ bool feeds_translate(Arena *arena, const Graph *from, const Graph *to, Feeds fee
                      Feeds *translated, Error *error) {
     ValueInfos given = graph_required_inputs(arena, from),
                wanted = graph_required_inputs(arena, to);
+    NameMap fed = feeds_index(arena, feeds), places = value_infos_index(arena, wanted);
     bool by_name = true;
     FOR_EACH (input, wanted)
-        by_name = by_name && feeds_find(feeds, input->name);
+        by_name = by_name && name_map_get(&fed, input->name);
     *translated = (Feeds){0};
     FOR_EACH (input, to->inputs) {
-        const ValueInfo *required = value_infos_find(wanted, input->name);
-        const Value *value = feeds_find(feeds, input->name);
+        const ValueInfo *required = name_map_get(&places, input->name);
+        const Value *value = name_map_get(&fed, input->name);
         if (!value && required && !by_name && given.count == wanted.count)
-            value = feeds_find(feeds, given.items[required - wanted.items].name);
+            value = name_map_get(&fed, given.items[required - wanted.items].name);
         if (!value && required)
             return FAIL(error, "it takes the input '%s', which the first model does not",
                         input->name);
@@ -54,9 +55,10 @@ bool feeds_translate(Arena *arena, const Graph *from, const Graph *to, Feeds fee
 }
 
 // The place among the second model's outputs of one of the first's: by name, or else the same.
-static const ValueInfo *counterpart(ValueInfos first, ValueInfos second, size_t index) {
-    const ValueInfo *named = value_infos_find(second, first.items[index].name);
-    if (named || first.count != second.count || value_infos_find(first, second.items[index].name))
+static const ValueInfo *counterpart(ValueInfos first, ValueInfos second, const NameMap names[2],
+                                    size_t index) {
+    const ValueInfo *named = name_map_get(&names[1], first.items[index].name);
+    if (named || first.count != second.count || name_map_get(&names[0], second.items[index].name))
         return named;
     return &second.items[index];
 }
@@ -106,9 +108,10 @@ static void compare_set(Comparison *comparison, Values first, Values second) {
                         : trial_noise(trials[i], profile, comparison->set);
     ValueInfos outputs = trials[0]->test_case->model.graph.outputs,
                others = trials[1]->test_case->model.graph.outputs;
+    NameMap names[] = {value_infos_index(arena, outputs), value_infos_index(arena, others)};
     comparison->outputs.count = 0;
     for (size_t i = 0; i < outputs.count; i++) {
-        const ValueInfo *other = counterpart(outputs, others, i);
+        const ValueInfo *other = counterpart(outputs, others, names, i);
         size_t k = other ? (size_t)(other - others.items) : 0;
         Difference difference = {.name = outputs.items[i].name,
                                  .form = "the second model lacks it",

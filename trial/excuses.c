@@ -72,13 +72,14 @@ bool excuses_rest_on_feeds(Arena *arena, const Case *test_case, size_t set,
     return !excused.count;
 }
 
-bool case_without_excused(Arena *arena, const Case *test_case, size_t set,
-                          const Evaluation *evaluation, Case *rest) {
+size_t case_without_excused(Arena *arena, const Case *test_case, size_t set,
+                            const Evaluation *evaluation, size_t spared, Case *rest) {
     Draft draft = draft_of(arena, test_case, set);
     Graph *graph = &draft.model.graph;
     Nodes all = graph->nodes, kept = {0};
     // What an excused node gives is fed or, where it cannot be, lost with all that follows from it.
     static const char FED, LOST;
+    size_t excused = 0;
     NameMap fates = {.arena = arena};
     FOR_EACH (node, all) {
         Names reads = node_reads(arena, node);
@@ -88,7 +89,9 @@ bool case_without_excused(Arena *arena, const Case *test_case, size_t set,
             follows |= evaluation_value(evaluation, *name)->unsteady;
         }
         // A node after one with an excuse may have its own only through that.
-        if (!lost && (!has_excuse(evaluation, node) || (follows && fates.count))) {
+        bool own = !lost && has_excuse(evaluation, node) && !(follows && fates.count);
+        excused += own;
+        if (!lost && (!own || excused - 1 == spared)) {
             LIST_PUSH(arena, kept, *node);
             continue;
         }
@@ -119,5 +122,5 @@ bool case_without_excused(Arena *arena, const Case *test_case, size_t set,
         }
     }
     *rest = draft_finish(&draft);
-    return kept.count < all.count && rest->model.graph.nodes.count;
+    return excused;
 }

@@ -8,7 +8,7 @@
 bool excuses_rest_on_feeds(Arena *arena, const Case *test_case, size_t set,
                            const Evaluation *evaluation);
 
-// The case without the nodes that have an excuse. Their nominal results are fed to the rest. False
-// if nothing is left.
-bool case_without_excused(Arena *arena, const Case *test_case, size_t set,
-                          const Evaluation *evaluation, Case *rest);
+// The case without the nodes that have an excuse, but for the one in place `spared` among them, if
+// there is one. Their nominal results are fed to the rest. Gives their number.
+size_t case_without_excused(Arena *arena, const Case *test_case, size_t set,
+                            const Evaluation *evaluation, size_t spared, Case *rest);

@@ -141,8 +141,9 @@ static NameMap pair_names(Arena *arena, const Graph *first, const Graph *second)
     NameMap constants[] = {graph_constant_names(arena, first), graph_constant_names(arena, second)};
     ValueInfos inputs[] = {graph_required_inputs(arena, first),
                            graph_required_inputs(arena, second)};
+    NameMap taken = value_infos_index(arena, inputs[1]);
     for (size_t i = 0; inputs[0].count == inputs[1].count && i < inputs[0].count; i++)
-        if (!value_infos_find(inputs[1], inputs[0].items[i].name))
+        if (!name_map_get(&taken, inputs[0].items[i].name))
             name_map_set(&names, inputs[0].items[i].name, inputs[1].items[i].name);
     FOR_EACH (node, second->nodes) {
         FOR_EACH (name, node->outputs)

@@ -13,8 +13,9 @@ static const char *interface_change(Arena *arena, const Graph *original, const G
 static Run run_rewritten(Arena *arena, const Profile *profile, const Graph *original,
                          const Model *model, Feeds feeds) {
     Feeds kept = {0};
+    NameMap inputs = value_infos_index(arena, model->graph.inputs);
     FOR_EACH (feed, feeds) {
-        if (value_infos_find(model->graph.inputs, feed->name))
+        if (name_map_get(&inputs, feed->name))
             LIST_PUSH(arena, kept, *feed);
         else if (graph_initializer(original, feed->name))
             return (Run){STATUS_UNSUPPORTED,

@@ -10,6 +10,8 @@
 #include "triage/title.h"
 #include "trial/excuses.h"
 
+enum { MOST_TURNS = 8 };
+
 Trial trial_begin(Arena *arena, const Case *test_case) { return (Trial){arena, test_case}; }
 
 void trial_tell_stage(const Trial *trial, const char *text) {
@@ -120,25 +122,36 @@ static bool confirm_excuse(Trial *trial, Outcome *outcome, Error *error) {
     const Case *test_case = trial->test_case;
     const Evaluation *evaluation =
         trial_evaluation(trial, outcome->setting.target->profile, outcome->set);
+    // The generator's evaluation saw the nodes before some were moved into functions.
+    if (!evaluation->model)
+        evaluation = evaluate_any(arena, evaluation->profile, &test_case->model,
+                                  test_case->sets.items[outcome->set].inputs, false);
     if (outcome->reply.status &&
         excuses_rest_on_feeds(arena, test_case, outcome->set, evaluation)) {
         outcome->rule = NULL;
         verdict_on_error(outcome, outcome->message);
         return true;
     }
-    Case *rest = NEW(arena, Case);
-    if (!case_without_excused(arena, test_case, outcome->set, evaluation, rest))
-        return true;
-    Trial part = trial_begin(arena, rest);
-    Outcome found;
-    if (!run_alone(&part, outcome->setting, &found, error))
-        return false;
-    if (!verdict_fails(found.verdict))
-        return true;
-    found.part = found.part ? found.part : rest;
-    found.set = outcome->set;
-    found.reply = found.reply.status ? found.reply : outcome->reply;
-    *outcome = found;
+    // One node's error may also come before another's crash, so each then has a turn alone.
+    for (size_t turn = 0, turns = 1; turn < turns; turn++) {
+        Case *rest = NEW(arena, Case);
+        size_t excused =
+            case_without_excused(arena, test_case, outcome->set, evaluation, turn - 1, rest);
+        turns = excused > 1 && !trial->is_part ? 1 + LESSER(excused, MOST_TURNS) : 1;
+        if (!excused || !rest->model.graph.nodes.count)
+            continue;
+        Trial part = {.arena = arena, .test_case = rest, .is_part = true};
+        Outcome found;
+        if (!run_alone(&part, outcome->setting, &found, error))
+            return false;
+        if (!verdict_fails(found.verdict))
+            continue;
+        found.part = found.part ? found.part : rest;
+        found.set = outcome->set;
+        found.reply = found.reply.status ? found.reply : outcome->reply;
+        *outcome = found;
+        break;
+    }
     return true;
 }
 

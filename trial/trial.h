@@ -30,6 +30,7 @@ typedef struct {
     LIST(Answer) answers;       // asked for ahead; each serves in place of the next run
     bool wants_fired, wants_edges;
     bool once;              // no run is repeated, to see whether it gives the same
+    bool is_part;           // of a case, without nodes that have an excuse
     const Watcher *watcher; // may be NULL
 } Trial;
 

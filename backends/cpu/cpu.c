@@ -91,8 +91,9 @@ static Program *program_for(Session *session, Feeds feeds) {
         if (takes(cpu_program_graph(*program), feeds))
             return *program;
     ValueInfos inputs = {0};
+    NameMap declared = value_infos_index(arena, session->model.graph.inputs);
     FOR_EACH (feed, feeds) {
-        ValueInfo input = *value_infos_find(session->model.graph.inputs, feed->name);
+        ValueInfo input = *(const ValueInfo *)name_map_get(&declared, feed->name);
         const Tensor *tensor = feed->value.tensor;
         if (feed->value.kind == VALUE_TENSOR)
             input.type = type_of_tensor(arena, tensor->type, &tensor->shape);

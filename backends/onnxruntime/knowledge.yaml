@@ -39,62 +39,76 @@ fixed_passes:
 restarting_passes:
   - FuseFp16InitializerToFp32NodeTransformer
 
-# Passes that give up accuracy on purpose. A wrong value that one of them causes is named so.
+# Passes that give up accuracy on purpose. A wrong value that one of them causes is named so, if it
+# is within the bound of diagnosis/trades.c.
 trades:
   DoubleQDQPairsRemover: it merges two quantizations into one
   WeightBiasQuantization: it quantizes the float weights and biases of a quantized node
 
-# An error that matches a pattern here states a deliberate limit, so its verdict is
-# `unsupported`. A pattern is a shell glob, without regard to case.
+# An error that matches a pattern here states a limit of the implementation, so its verdict is
+# `unsupported`. One that calls a valid model or input wrong is a bug. A pattern is a shell glob,
+# without regard to case, and its `case` is a model in tests/refusals that meets it.
 refusals:
-  - "*not supported*"
-  - "*unsupported*"
-  - "*not implemented*"
-  - "*does not support*"
-  - "*only support*"
-  - "*support * only*"
-  - "*is not a registered function/op*"
-  - "*official released onnx opset versions*"
-  - "*by design*"
-  - "*Invalid entries in sequence_lens*"
-  # Its "not implemented" exception, when that is thrown without words.
-  - "*Status Message:"
-  - "*Attention*must be greater than 0*"
-  - "*GetAttr(?hidden_size?*"
-
-  - "*DFT input signal dimension must be greater than zero*"
-  - "*is not defined for empty set with bool type*"
-  # For a type without a kernel, the function body is inlined, and may not take that type either.
-  - "*Type Error: Type * of input parameter (_inlfunc_*) of operator * is invalid*"
-
-  - "*Updating cos_cache and sin_cache * is not currently supported*"
-  - "*Can't slice a tensor with a subbyte element type*"
-  - "*Loop subgraph input * has unknown shape*"
-
-  - "*MatmulInteger : input1 zero point must be a scalar*"
-  - "*QLinearMatmul : input zero point must be a scalar*"
-  - "*QLinearMatmul : input scale must be a scalar*"
-  - "*Attribute saturate is only used for cast to float 8 types*"
-  - "*DequantizeLinear with type * should have no zero point*"
-  - "*MLDataType for: * is not currently registered or supported*"
-  - "*Attribute round_mode is only used for cast to*"
-
-  - "*size_ % 2 == 1*"
-  - "*Pad should be smaller than kernel*"
-  - "*LRN*X_shape.NumDimensions() == 4*"
-  - "*DeformConv*Input X must be 4D*"
-  - "*Invalid input shape. Only N can be zero*"
-  - "*DeformConv*must be positive*"
-  - "*Invalid deform conv dimensions*"
-  - "*Size of X.shape?axis:? must be *"
-
-  - "*Pad reflect: * exceeds maximum allowed*"
-  - "*Pad reflect requires axis length*"
-  - "*Pad*Input tensor has no dimensions*"
-
-  - "*exclude_outside can be set to 1 when*"
-  - "*Only 4-D or 5-D tensor is supported*"
-  - "*Failed to construct locale with name*"
-  - "*either ?C? or ?B,C? dimensions with B > 0*"
-  - "*Multinomial*batch_size is < 1*"
-  - "*Input spatial dimensions must be non-empty for sampling*"
+  - pattern: "*not supported*"
+    why: It names a type, an attribute or a mode that the kernel lacks.
+    case: same-padding-with-dilation
+  - pattern: "*unsupported*"
+    why: The same, in another word.
+    case: constant-of-float8
+  - pattern: "*does not support*"
+    why: The same, as for recurrent operators on float64.
+    case: gru-of-float64
+  - pattern: "*only support*"
+    why: It lists the forms that the kernel has.
+    case: resize-of-outer-axes
+  - pattern: "*Only 4-D or 5-D tensor is supported*"
+    why: GridSample lists the ranks that it has.
+    case: grid-sample-of-rank-3
+  - pattern: "*is not currently supported*"
+    why: It names a feature that is yet to come.
+    case: rotary-cache-too-short
+  - pattern: "*MLDataType for: * is not currently registered or supported*"
+    why: The release lacks an element type.
+    case: newest-element-type
+  - pattern: "*is not a registered function/op*"
+    why: The release lacks an operator, or its domain.
+    case: operator-of-another-domain
+  - pattern: "*official released onnx opset versions*"
+    why: The opset is newer than the release.
+    case: newest-opset
+  - pattern: "*zero point of per-channel filter must be same*by design*"
+    why: QLinearConv takes symmetric weights only, and says that this is meant.
+    case: filter-zero-points
+  - pattern: "*MatmulInteger : input1 zero point must be a scalar*"
+    why: The kernel has no form with a zero point for each row.
+    case: integer-product-by-rows
+  - pattern: "*QLinearMatmul : input zero point must be a scalar*"
+    why: The same for QLinearMatMul.
+    case: quantized-product-by-rows
+  - pattern: "*is not defined for empty set with bool type*"
+    why: The kernel has no result for an empty set of bools, and says so.
+    case: maximum-of-no-bools
+  - pattern: "*while running ReduceM[ai][xn] node. Name:'*' Status Message:"
+    why: Older releases throw that same limit without words.
+    case: maximum-of-no-bools
+  - pattern: "*LRN*size_ % 2 == 1*"
+    why: The kernel has only windows with a middle.
+    case: lrn-of-even-size
+  - pattern: "*LRN*X_shape.NumDimensions() == 4*"
+    why: The kernel has only images.
+    case: lrn-of-another-rank
+  - pattern: "*DeformConv*Input X must be 4D*"
+    why: The kernel has only images.
+    case: deform-conv-of-another-rank
+  - pattern: "*Pad should be smaller than kernel*"
+    why: The pooling kernels state this as their limit when they are made.
+    case: pool-with-wide-pads
+  - pattern: "*Pad reflect: * exceeds maximum allowed*"
+    why: The kernel reflects only once, and names the widest pad that it takes.
+    case: pad-reflected-twice
+  - pattern: "*Pad reflect requires axis length*"
+    why: The same limit, on an axis of one element.
+    case: pad-reflected-from-one
+  - pattern: "*Failed to construct locale with name*"
+    why: The machine lacks the locale that the model names.
+    case: missing-locale

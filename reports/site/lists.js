@@ -21,7 +21,7 @@ function overviewPage({ findings, nights, corpus }) {
   const night = nights.at(-1);
   if (!night) return note("Nothing has run yet. Start with: harness fuzz");
   const changed = (state) =>
-    findings.filter((f) => f.state === state && (state !== "fixed" || f.since === nights.length) && !f.suppressed);
+    findings.filter((f) => f.state === state && f.since === nights.length && !f.suppressed);
   const changes = ["regressed", "new", "fixed"].map((state) => [state, changed(state)]);
   const open = findings.filter((finding) => STATES.indexOf(finding.state) < STATES.indexOf("fixed"));
   const backslid = corpus.filter((each) => each.state === "regressed");

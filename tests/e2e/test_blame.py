@@ -5,16 +5,13 @@ import re
 import numpy as np
 import onnx
 from building import f32, model_from_text, write_case
-from running import NEW_ORT, answer, harness
+from running import NEW_ORT, answer, faulty, harness
 
 
 def test_a_declined_node_is_no_bug_though_the_unoptimized_run_drops_it(tmp_path):
-    text = """g () => (int8 y) <int8 c = {3}> {
-        wide = Cast<to = 1, saturate = 0>(c)
-        y = Cast<to = 3>(wide)
-    }"""
-    case = write_case(tmp_path / "case", model_from_text(text))
-    shown = harness("replay", case, "-b", NEW_ORT).stdout
+    text = "g (float[1] x) => (float[1] y) { t = Identity(x) y = Neg(t) }"
+    case = write_case(tmp_path / "case", model_from_text(text), [f32(1)])
+    shown = harness("replay", case, "-b", faulty("crash") + ",declines=Identity").stdout
     assert re.search(r"none +pass\n.* all +unsupported", shown)
 
 

@@ -1,12 +1,17 @@
 """Models and inputs as users have them, and files that cannot be used."""
 
 import base64
+import gzip
+import os
+import subprocess
+import tarfile
+import zipfile
 
 import ml_dtypes
 import numpy as np
 import onnx
 import pytest
-from building import f32, model_from_text, model_of_node, write_case
+from building import f32, model_from_text, model_of_node, save_text, write_case
 from onnx import TensorProto, helper, numpy_helper
 from running import answer, faulty, harness, refusal
 
@@ -85,7 +90,7 @@ def test_inputs_go_by_name_when_they_have_names(tmp_path):
 @pytest.mark.parametrize(
     ("array", "name", "cause"),
     [
-        (X.astype(np.float64), "x", "is float64[2,3], but the model takes float32[N,3]"),
+        (X.astype(np.float16), "x", "is float16[2,3], but the model takes float32[N,3]"),
         (X.T, "x", "is float32[3,2], but the model takes float32[N,3]"),
         (X, "xx", "did you mean 'x'"),
         (np.array([{}]), "x", "pickled"),
@@ -186,7 +191,7 @@ def test_a_model_that_nothing_could_run_is_refused(body, cause, tmp_path):
 
 
 def test_a_loop_that_never_ends_is_no_fault_of_the_runtime(tmp_path):
-    model = onnx.load_from_string(text_model(LOOP.replace("GOES_ON", "Or(c, c)")))
+    model = onnx.load_from_string(text_model(LOOP.replace("GOES_ON", "GreaterOrEqual(i, i)")))
     case = write_case(tmp_path, model, [f32(1)])
     assert (
         answer("replay", case, "-b", "cpu:opt=none", "--timeout", "1s")["verdict"] == "inconclusive"
@@ -206,3 +211,78 @@ def test_a_set_that_feeds_nothing_may_come_before_one_that_overrides(tmp_path):
     helper.set_model_props(model, {"harness.input.1.c": fed})
     onnx.save(model, tmp_path / "m.onnx")
     assert "2 sets of stored inputs" in harness("replay", tmp_path / "m.onnx", "-b", "cpu").stdout
+
+
+def zipped(path, members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return path
+
+
+@pytest.fixture
+def negation(tmp_path):
+    return save_text(tmp_path / "neg.onnx", "g (float[3] x) => (float[3] y) { y = Neg(x) }")
+
+
+def test_attachments_open_with_their_data(tmp_path):
+    text = "g (float[20000] x) => (float[20000] y) { y = Add(x, w) }"
+    model = onnx.load(save_text(tmp_path / "m.onnx", text, w=np.ones(20000, "f")))
+    (tmp_path / "m.gz").write_bytes(gzip.compress(model.SerializeToString()))
+    assert answer("replay", tmp_path / "m.gz", "-b", "cpu")["verdict"] == "pass"
+    case = write_case(tmp_path / "case", model, [np.ones(20000, "f")])
+    onnx.save(model, case / "model.onnx", save_as_external_data=True, location="w")
+    members = {str(p.relative_to(tmp_path)): p.read_bytes() for p in case.rglob("*") if p.is_file()}
+    members |= {"__MACOSX/case/._model.onnx": b"shadow", "../outside": b""}
+    (scratch := tmp_path / "scratch").mkdir()
+    env = os.environ | {"TMPDIR": str(scratch)}
+    got = answer("replay", zipped(tmp_path / "m.zip", members), "-b", "cpu", env=env)
+    assert (got["verdict"], got["generated_inputs"], list(scratch.iterdir())) == ("pass", False, [])
+
+
+def test_an_attachment_without_one_sound_model_is_explained(negation):
+    data, path = negation.read_bytes(), negation.with_name("attached")
+    assert "a.onnx, b.onnx" in refusal("replay", zipped(path, {"a.onnx": data, "b.onnx": data}))
+    assert "no .onnx file" in refusal("replay", zipped(path, {"data.pkl": data}))
+    assert "attached: a.onnx: " in refusal("replay", zipped(path, {"a.onnx": data[:-3]}))
+    path.write_bytes(gzip.compress(data)[:-12])
+    assert "cut short" in refusal("replay", path)
+    with tarfile.open(path, "w:gz") as archive:
+        archive.add(negation)
+    assert "tar xf" in refusal("replay", path)
+
+
+@pytest.mark.parametrize("form", ["textproto", "onnxtxt", "json"])
+def test_a_model_in_text_comes_with_the_line_that_converts_it(form, negation):
+    path = negation.with_name("it's text.onnx")
+    onnx.save(onnx.load(negation), path, form)
+    line = refusal("replay", path).split("convert it with: ")[1]
+    subprocess.run(line, shell=True, check=True, cwd=path.parent, capture_output=True)
+    assert answer("replay", path.with_name("converted.onnx"), "-b", "cpu")["verdict"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("declared", "values", "shown"),
+    [
+        ("float", [1.0, np.nan, 0.5], "{1, nan, 0.5}"),
+        ("float16", [1, 2, 2048], "{1, 2, 2048}"),
+        ("uint8", [0, 1, 255], "{0, 1, 255}"),
+        ("float", [1.0, 0.1, 2.0], "cannot hold 0.1"),
+        ("float16", [1.0, 1e10, 1e-30], "cannot hold"),
+        ("uint8", [0, -1, 2], "cannot hold -1"),
+        ("int32", [0.0, 0.5, 2.0], "cannot hold 0.5"),
+    ],
+)
+def test_numpys_default_types_are_taken_where_they_fit(declared, values, shown, tmp_path):
+    model = save_text(tmp_path / "m.onnx", f"g ({declared}[3] x) => (y) {{ y = Identity(x) }}")
+    np.save(tmp_path / "x.npy", values)
+    words = ["replay", model, "-b", "reference", "--input", tmp_path / "x.npy"]
+    assert shown in (refusal(*words) if "cannot" in shown else harness(*words).stdout)
+
+
+def test_arrays_without_names_go_by_position(negation):
+    path = negation.with_name("x.npz")
+    np.savez(path, np.float32([7, 8, 9]))
+    assert "{7, 8, 9}" in harness("replay", negation, "-b", "cpu", "--input", path).stdout
+    np.savez(path, np.float32([7, 8, 9]), np.float32([1]))
+    assert "2 arrays without names" in refusal("replay", negation, "--input", path)

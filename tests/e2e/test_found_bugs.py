@@ -1,19 +1,21 @@
 """The bugs that the harness has found, in corpus/cases/found."""
 
 import pytest
+import yaml
 from building import ROOT
 from running import CORPUS, NEW_ORT, OPENVINO, answer
 
 FOUND = CORPUS / "found"
 SPECS = {"onnxruntime": NEW_ORT, "openvino": OPENVINO}
-OUTSIDERS = sorted(folder.name for folder in FOUND.iterdir() if folder.name != "engines")
+OUTSIDERS = sorted(case for case in FOUND.glob("*/*") if case.parent.name != "engines")
 
 
-@pytest.mark.parametrize("target", OUTSIDERS)
-def test_each_still_shows_in_its_target(target):
-    spec = SPECS.get(target, f"python:module={target}")
-    run = answer("conform", FOUND / target, "-b", spec, "--allowed-sets", status=1)
-    assert [case["name"] for case in run["results"] if case["result"] != "failed"] == []
+@pytest.mark.parametrize("case", OUTSIDERS, ids=lambda case: f"{case.parent.name}/{case.name}")
+def test_each_still_shows_with_its_symptom_and_culprit(case):
+    facts = yaml.safe_load((case / "case.yaml").read_text())
+    spec = SPECS.get(case.parent.name, f"python:module={case.parent.name}")
+    got = answer("replay", case, "-b", spec, "--timeout", "5s", status=1)
+    assert (got["symptom"], got["culprit"]) == (facts["symptom"], facts.get("culprit"))
 
 
 @pytest.mark.parametrize("engine", ["cpu", "cuda-emu"])

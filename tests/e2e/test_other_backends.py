@@ -10,7 +10,8 @@ FOLDABLE = (
     "g (float[2] x) => (float[2] y) <float k = {2}> { n = Neg(k) m = Mul(x, n) y = Identity(m) }"
 )
 OWN_BACKEND = """
-import os
+import os, unittest
+from onnx.backend.test.runner import BackendIsNotSupposedToImplementIt
 class Prepared:
     def run(self, inputs):
         {}
@@ -48,6 +49,14 @@ def test_a_right_result_or_rewrite_passes(module, tmp_path):
         ("raise ValueError('no')", "bug", "run-error"),
         ("raise NotImplementedError", "unsupported", None),
         ("os.abort()", "bug", "crash"),
+        ("raise unittest.SkipTest('no')", "unsupported", None),
+        ("raise BackendIsNotSupposedToImplementIt('no')", "unsupported", None),
+        ("raise NotImplementedError from KeyError()", "unsupported", None),
+        ("raise ValueError('unknown activation')", "bug", "run-error"),
+        ("return -inputs[0]", "pass", None),
+        ("return {'y0': -inputs[0]}", "pass", None),
+        ("return []", "bug", "wrong-shape"),
+        ("return [-inputs[0]] * 2", "bug", "wrong-shape"),
     ],
 )
 def test_any_onnx_backend_can_be_served(body, verdict, symptom, tmp_path):
@@ -55,6 +64,18 @@ def test_any_onnx_backend_can_be_served(body, verdict, symptom, tmp_path):
     case = write_case(tmp_path / "case", model_of_node("Neg", [f32(1)]), [f32(1)])
     got = answer("replay", case, "-b", "python:module=mine", cwd=tmp_path, status=(0, 1))
     assert (got["verdict"], got["symptom"]) == (verdict, symptom)
+
+
+def test_what_is_no_verdict_on_the_runtime(tmp_path):
+    case = write_case(tmp_path / "case", model_of_node("Neg", [f32(1)]), [f32(1)])
+    words = ["replay", case, "-b", "python:module=mine"]
+    (tmp_path / "mine.py").write_text(OWN_BACKEND.format("import ctypes; ctypes.CDLL('no.so')"))
+    assert "is broken" in refusal(*words, cwd=tmp_path)
+    declining = OWN_BACKEND.format("os.abort()") + "def is_compatible(model): return False"
+    (tmp_path / "mine.py").write_text(declining)
+    assert answer(*words, cwd=tmp_path)["verdict"] == "unsupported"
+    (tmp_path / "mine.py").write_text(OWN_BACKEND.format("return [object()]"))
+    assert "is no ONNX value" in harness(*words, cwd=tmp_path, status=1).stdout
 
 
 def test_a_name_inside_a_message_does_not_split_a_finding(tmp_path):

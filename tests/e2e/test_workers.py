@@ -63,14 +63,13 @@ def test_a_flaky_failure_is_minimized_and_its_rate_told(chain, tmp_path):
     assert small["nodes_after"] == 1 and 0 < small["rate"] < 1
 
 
-def test_a_crash_that_earlier_models_caused_is_no_bug_of_the_last(tmp_path):
+def test_a_crash_after_many_models_is_one_finding_that_repeats(tmp_path):
     store = tmp_path / "store.db"
-    aim = ["--ops", "Tanh", "--nodes", 1, "--cases", 300, "--seed", 1, "--store", store]
-    for _night in range(2):
-        assert not answer("fuzz", "-b", faulty("worn"), *aim)["new"]
+    aim = ["--ops", "Tanh", "--nodes", 1, "--cases", 120, "--store", store]
+    for night, state in enumerate(("new", "known")):
+        answer("fuzz", "-b", faulty("worn"), *aim, "--seed", night, status=1 - night)
         [finding] = findings(store)
-        assert (finding["verdict"], finding["state"]) == ("inconclusive", "flaky")
-        assert finding["symptom"] == "crash"
+        assert (finding["verdict"], finding["symptom"], finding["state"]) == ("bug", "crash", state)
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

@@ -101,8 +101,8 @@ def test_loop_that_may_never_end_is_in_doubt():
     assert (answer.status, answer.y.nominal, answer.y.doubt) == ("done", 2, "rounding")
 
 
-@pytest.mark.parametrize(("operands", "status"), [("m, c", "beyond"), ('"", ""', "invalid")])
-def test_endless_loop_is_given_up(operands, status):
+@pytest.mark.parametrize("operands", ["m, c", '"", ""'])
+def test_endless_loop_is_given_up(operands):
     text = f"""g (int64 m, bool c, float[4096] x) => (float[4096] y) {{
         y = Loop({operands}, x) <body = b (int64 i, bool going, float[4096] v)
                                            => (bool more, float[4096] w) {{
@@ -110,7 +110,7 @@ def test_endless_loop_is_given_up(operands, status):
             w = Concat<axis = 0>(v)
         }}>
     }}"""
-    assert run(text, np.int64(2**63 - 1), np.True_, np.ones(4096, np.float32)).status == status
+    assert run(text, np.int64(2**63 - 1), np.True_, np.ones(4096, np.float32)).status == "beyond"
 
 
 def test_loop_may_grow_a_carried_value_but_not_a_scan_output():

@@ -30,6 +30,19 @@ def test_a_sample_outside_the_image_may_be_a_zero_weight_on_an_infinity(mode):
         assert y.nan.ravel().tolist() == [outside, False]
 
 
+def test_only_the_first_element_of_its_own_plane_can_make_an_outside_sample_nan():
+    image = np.concatenate([PLANE, PLANE], 1)
+    image[0, 0, 2, 2] = image[0, 1, 0, 0] = np.inf
+    y = ask("RoiAlign", image, f32([20, 20, 22, 22]), i64(0), sampling_ratio=1).y
+    assert y.nan.ravel().tolist() == [False, True]
+
+
+def test_a_tiny_region_is_itself_or_one_element():
+    answer = ask("RoiAlign", PLANE, f32([1, 1, 1.5, 1.5]), i64(0), sampling_ratio=1, opset=10)
+    assert [answer.y.holds(v).item() for v in (14, 14.75, 17.5, 18)] == [False, True, True, False]
+    assert answer.excuse is None
+
+
 def test_odd_regions_are_open_one_by_one():
     boxes = f32([1, 1, 3, 3], [3, 3, 1, 1], [np.nan, 0, 1, 1], [1, 1, 3, 3])
     answer = ask("RoiAlign", PLANE, boxes, i64(0, 0, 0, 1))

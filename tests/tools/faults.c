@@ -19,6 +19,8 @@ static void map_elements(Tensor *tensor, Number (*change)(Number)) {
 
 static Number to_zero(Number x) { return 0; }
 static Number not_negative(Number x) { return x < 0 ? 0 : x; }
+static Number one_more(Number x) { return x + 1; }
+static Number in_16_bits(Number x) { return LESSER(x, INT16_MAX); }
 static Number slightly_more(Number x) { return x * 1.0001; }
 static Number through_double(Number x) { return (double)x; }
 static Number through_int32(Number x) { return wrap_to_integer(TYPE_INT32, x); }
@@ -33,7 +35,8 @@ static Number (*change_named(const char *name))(Number) {
     } CHANGES[] = {
         {"zero", to_zero},          {"clamp", not_negative},        {"scale", slightly_more},
         {"double", through_double}, {"int32", through_int32},       {"half", through_half},
-        {"nan", without_nan},       {"infinity", without_infinity}, {"away", roundl}};
+        {"nan", without_nan},       {"infinity", without_infinity}, {"away", roundl},
+        {"next", one_more},         {"int16", in_16_bits}};
     size_t i = 0;
     while (!string_equal(CHANGES[i].name, name))
         i++;
@@ -147,7 +150,7 @@ static void crash_sometimes(Site *site, const char *unused) {
 // As if earlier models had damaged the heap. No check of one model runs this long.
 static void crash_when_worn(Site *site, const char *unused) {
     static int runs;
-    if (++runs == 400)
+    if (++runs == 200)
         raise(SIGKILL);
 }
 
@@ -203,6 +206,8 @@ const PlantedFault PLANTED_FAULTS[] = {
     {"sum-drops-last-term", "ReduceSum", drop_last_term},
     {"keepdims-lost", "ReduceMax", NULL, lose_unit_axes},
     {"wrong-result-type", "Shape", NULL, lose_sign_of_type},
+    {"saturation", "MatMulInteger", NULL, change_result, "int16"},
+    {"integer-product-off-by-one", "MatMulInteger", NULL, change_result, "next"},
     {"wobble", "Tanh", NULL, wobble},
     {"crash", "Tanh", crash},
     {"flaky", "Tanh", crash_sometimes},

@@ -1,6 +1,9 @@
 // A backend that gives the oracle's nominal values, but for one planted fault.
 //
 //   faulty-worker fault=NAME [pass=NAME]   serves; with a pass, the fault is that pass's doing
+//   ... also=NAME                          a second fault, which only the level decides
+//   ... declines=OP                        but unoptimized, only if its result is an output
+//   ... saturates=1 narrows=1              claims those trades of accuracy
 //   faulty-worker                          lists the faults, and the operator of each
 #include "backends/worker.h"
 #include "model/onnx_file.h"
@@ -13,22 +16,32 @@
 
 typedef struct {
     const Profile *profile;
-    const PlantedFault *fault;
-    const char *pass;
+    const PlantedFault *fault, *also;
+    const char *pass, *declined;
 } State;
+
+static const PlantedFault *fault_named(const char *name) {
+    const PlantedFault *fault = PLANTED_FAULTS;
+    while (fault->name && !string_equal(fault->name, name))
+        fault++;
+    return fault->name ? fault : NULL;
+}
 
 static bool open_faulty(Arena *arena, Options options, void **opened, Capabilities *capabilities,
                         Error *error) {
     State *state = *opened = NEW(arena, State);
-    *state = (State){.fault = PLANTED_FAULTS, .pass = options_find(options, "pass")};
-    while (state->fault->name && !string_equal(state->fault->name, options_find(options, "fault")))
-        state->fault++;
+    *state = (State){.fault = fault_named(options_find(options, "fault")),
+                     .also = fault_named(options_find(options, "also")),
+                     .pass = options_find(options, "pass"),
+                     .declined = options_find(options, "declines")};
+    capabilities->narrowed = options_find(options, "narrows") ? TYPES(FLOAT64) : 0;
+    capabilities->saturates = options_find(options, "saturates");
     capabilities->newest_opset = NEWEST_OPSET;
     LIST_PUSH(arena, capabilities->passes, (Pass){"First"});
     LIST_PUSH(arena, capabilities->passes,
               (Pass){"Rules", names_split(arena, "RuleA RuleB RuleC", " ")});
     LIST_PUSH(arena, capabilities->passes, (Pass){"Last"});
-    return (state->fault->name || FAIL(error, "no such fault")) &&
+    return (state->fault || FAIL(error, "no such fault")) &&
            profile_load(arena, "default", &state->profile, error);
 }
 
@@ -100,12 +113,20 @@ static void serve_faulty(void *opened, Arena *arena, const Request *request, Rep
         *reply = (Reply){STATUS_ERROR, arena_string(arena, error.message)};
         return;
     }
+    FOR_EACH (node, model.graph.nodes) {
+        if (string_equal(node->op, state->declined) &&
+            (request->level || value_infos_find(model.graph.outputs, node_output(node, 0)))) {
+            *reply = (Reply){STATUS_UNSUPPORTED, "it lacks that operator"};
+            return;
+        }
+    }
     bool off = state->pass &&
                (request->level < LEVEL_EXTENDED || names_contain(request->disabled, state->pass) ||
                 (strstr(state->pass, "Rule") && names_contain(request->disabled, "Rules")));
+    const PlantedFault *also = request->level < LEVEL_EXTENDED ? NULL : state->also;
     FOR_EACH (feeds, request->runs)
         LIST_PUSH(arena, reply->runs,
-                  run_once(arena, state->profile, off ? NULL : state->fault, &model, *feeds));
+                  run_once(arena, state->profile, off ? also : state->fault, &model, *feeds));
 }
 
 int main(int argc, char **argv) {

@@ -64,15 +64,16 @@ static void what_the_oracle_gave_up_on_may_be_slow_but_may_not_crash(void **aren
                      VERDICT_BUG);
 }
 
-static void two_runs_must_agree_unless_the_model_is_random(void **arena) {
+static void two_runs_must_agree_unless_the_output_is_unsteady(void **arena) {
     Evaluation *evaluation = evaluation_of_two(*arena);
     Run first = {STATUS_OK, NULL, one_float(*arena, 2)},
         again = {STATUS_OK, NULL, one_float(*arena, 3)};
     Outcome outcome = judged(*arena, evaluation, first);
-    evaluation->random = true;
+    Allowed *output = (Allowed *)evaluation->outputs.items[0];
+    output->unsteady = true;
     verdict_on_repeat(evaluation, first, again, &outcome);
     assert_int_equal(outcome.verdict, VERDICT_PASS);
-    evaluation->random = false;
+    output->unsteady = false;
     verdict_on_repeat(evaluation, first, again, &outcome);
     assert_int_equal(outcome.symptom, SYMPTOM_NONDETERMINISTIC);
 }
@@ -91,7 +92,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_reply_has_its_verdict),
         cmocka_unit_test(what_the_oracle_gave_up_on_may_be_slow_but_may_not_crash),
-        cmocka_unit_test(two_runs_must_agree_unless_the_model_is_random),
+        cmocka_unit_test(two_runs_must_agree_unless_the_output_is_unsteady),
     };
     return cmocka_run_group_tests(tests, create, destroy);
 }

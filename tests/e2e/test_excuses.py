@@ -1,0 +1,187 @@
+"""An excuse, a trade or a fault of the model explains only what it can."""
+
+import random
+import shutil
+
+import numpy as np
+import onnx
+import pytest
+import yaml
+from building import f32, i64, model_from_text, save_text, write_case
+from onnx import helper, numpy_helper
+from running import CORPUS, NEW_ORT, OLD_ORT, OPENVINO, answer, erring, faulty, harness, refusal
+
+FAILS = ("bug", "divergence")
+OPEN_CAST = "g (float[2] x, float[1] f) => (float[2] y, uint8[1] u) {y = Neg(x) u = Cast<to=2>(f)}"
+RAISES = "if any(n.op_type == '{}' for n in model.graph.node): raise ValueError('no')"
+
+
+@pytest.fixture
+def open_cast(tmp_path):
+    return write_case(tmp_path / "case", model_from_text(OPEN_CAST), [f32(1, 2), f32(-3)])
+
+
+def test_an_excuse_covers_its_own_node_and_no_other(open_cast):
+    assert erring("replay", open_cast, ERR=RAISES.format("Cast"))["verdict"] == "pass"
+    assert erring("replay", open_cast, ERR=RAISES.format("Neg"))["symptom"] == "run-error"
+
+
+def test_a_lawful_error_hides_no_wrong_value(open_cast):
+    got = erring("replay", open_cast, ERR=RAISES.format("Cast") + "\ny[0] += 1")
+    assert got["symptom"] == "wrong-value" and got["results"][0]["summary"].startswith("y[0] is 0")
+
+
+@pytest.mark.parametrize(("constant", "verdict"), [(False, "bug"), (True, "pass")])
+def test_fed_values_excuse_no_load_error(constant, verdict, tmp_path):
+    (tmp_path / "mine.py").write_text("def prepare(model, device): raise ValueError('no')")
+    text = f"g ({'' if constant else 'float[1] f'}) => (uint8[1] u) {{ u = Cast<to=2>(f) }}"
+    model = onnx.load(save_text(tmp_path / "m.onnx", text, **({"f": f32(-3)} if constant else {})))
+    case = write_case(tmp_path / "case", model, [] if constant else [f32(-3)])
+    got = answer("replay", case, "-b", "python:module=mine", cwd=tmp_path, status=(0, 1))
+    assert got["verdict"] == verdict
+
+
+@pytest.mark.parametrize("other", ["Cast<to=2>(f)", "RandomUniformLike(f)"])
+def test_two_runs_must_agree_beside_a_node_that_need_not(other, tmp_path):
+    text = f"g (float[2] x, float[1] f) => (float[2] y, u) {{ y = Tanh(x) u = {other} }}"
+    case = write_case(tmp_path, model_from_text(text), [f32(1, 2), f32(-3)])
+    got = answer("replay", case, "-b", faulty("wobble"), status=1)
+    assert got["symptom"] == "nondeterministic"
+
+
+# Each is an operator, its attributes, and its operands.
+BYSTANDERS = [
+    ("Cast", {"to": 2}, [f32(-3)]),
+    ("Gather", {}, [f32(1, 2), i64(7)]),
+    ("Div", {}, [np.int32([1]), np.int32([0])]),
+    ("RandomNormalLike", {}, [f32(0, 0)]),
+    ("ArgMax", {}, [f32(1, np.nan)]),
+    ("Exp", {}, [f32(1e30)]),
+    ("Relu", {}, [f32(-1, 1)]),
+    ("Reshape", {}, [f32(1, 2, 3), i64(2, 2)]),
+    ("NoSuchOperator", {}, [f32(1)]),
+]
+
+
+def failing_cases():
+    for path in sorted(CORPUS.glob("[hko]*/*/case.yaml")):
+        facts = yaml.safe_load(path.read_text())
+        if facts["grade"] == "firm" and "1.25.1" in facts.get("fails_on", []):
+            yield path.parent
+
+
+def add_bystander(model, number, dice):
+    op, attributes, operands = dice.choice(BYSTANDERS)
+    names = [f"bystander{number}_{k}" for k in range(len(operands))]
+    feeds = []
+    for name, operand in zip(names, operands, strict=True):
+        tensor = numpy_helper.from_array(operand, name)
+        if model.ir_version < 4 or dice.random() < 0.7:
+            model.graph.input.append(
+                helper.make_tensor_value_info(name, tensor.data_type, operand.shape)
+            )
+            feeds.append(tensor)
+        else:
+            model.graph.initializer.append(tensor)
+    node = helper.make_node(op, names, [f"bystander{number}"], **attributes)
+    model.graph.node.insert(dice.choice([0, len(model.graph.node)]), node)
+    model.graph.output.append(helper.make_empty_tensor_value_info(node.output[0]))
+    return feeds
+
+
+@pytest.mark.parametrize("share", range(4))
+def test_unrelated_nodes_never_make_a_failing_case_pass(share, tmp_path):
+    cases = list(failing_cases())[share::4]
+    for case in cases:
+        for turn in range(3):
+            dice = random.Random(f"{case.name} {turn}")
+            folder = tmp_path / f"{case.name}-{turn}"
+            shutil.copytree(case, folder, ignore=shutil.ignore_patterns("output_*", "*.yaml"))
+            model = onnx.load(folder / "model.onnx")
+            feeds = [f for i in range(1 + turn) for f in add_bystander(model, i, dice)]
+            onnx.save(model, folder / "model.onnx")
+            for data in folder.glob("test_data_set_*"):
+                for index, feed in enumerate(feeds, len(list(data.glob("input_*")))):
+                    onnx.save_tensor(feed, data / f"input_{index}.pb")
+    run = answer("conform", tmp_path, "-b", OLD_ORT, "--timeout", "3s", status=1)
+    assert [each["name"] for each in run["results"] if each["result"] == "passed"] == []
+    assert run["failed"] > len(cases)
+
+
+def replayed(tmp_path, backend, text, *inputs, **constants):
+    model = onnx.load(save_text(tmp_path / "m.onnx", text, **constants))
+    case = write_case(tmp_path / "case", model, inputs)
+    return harness("replay", case, "-b", backend, status=(0, 1))
+
+
+@pytest.mark.parametrize(
+    ("step", "is_trade"), [(np.float32(0.3), True), (np.float16(0.001), False)]
+)
+def test_the_trade_of_a_pass_has_a_bound(step, is_trade, tmp_path):
+    text = """g (int8[1,1,2,2] x) => (y) { a = DequantizeLinear(x, s) b = DequantizeLinear(w, t)
+        c = Conv(a, b, bias) y = QuantizeLinear(c, out) }"""
+    kind, ones = step.dtype.type, np.ones((1, 1, 2, 2), "b")
+    scales = {"s": kind(0.5 if is_trade else 0.02), "t": step, "out": kind(0.02)}
+    done = replayed(tmp_path, NEW_ORT, text, ones, w=ones[..., :1, :1], bias=kind([2.02]), **scales)
+    assert "WeightBiasQuantization" in done.stdout and ("deliberate" in done.stdout) == is_trade
+
+
+@pytest.mark.parametrize(
+    ("backend", "is_trade"), [(OPENVINO, True), (faulty("exp-off-by-1e-4") + ",narrows=1", False)]
+)
+def test_the_trade_of_narrow_types_has_a_bound(backend, is_trade, tmp_path):
+    done = replayed(tmp_path, backend, "g (double[1] x) => (y) { y = Exp(x) }", np.float64([0.3]))
+    assert done.returncode == 1 and ("deliberate" in done.stdout) == is_trade
+
+
+def test_saturation_is_a_trade_on_the_processors_that_have_it(tmp_path):
+    text = "g (uint8[2,16] x) => (int32[2,2] y) { y = MatMulInteger(x, w) }"
+    x, w = np.full((2, 16), 255, "B"), np.full((16, 2), 127, "b")
+    done = replayed(tmp_path, NEW_ORT, text, x, w=w)
+    assert ("262136" in done.stdout) == ("VNNI" in done.stdout) == (done.returncode == 1)
+
+
+@pytest.mark.parametrize(("clamps", "is_trade"), [("pairs", True), ("nothing", False)])
+def test_only_what_small_weights_cure_is_saturation(clamps, is_trade, tmp_path):
+    text = "g (uint8[1,2] x) => (int32[1,1] y) { y = MatMulInteger(x, w) }"
+    x, w = np.full((1, 2), 255, "B"), np.full((2, 1), 127, "b")
+    fault = "saturation" if clamps == "pairs" else "integer-product-off-by-one"
+    done = replayed(tmp_path, faulty(fault) + ",saturates=1", text, x, w=w)
+    assert done.returncode == 1 and ("VNNI" in done.stdout) == is_trade
+
+
+def test_a_pass_is_blamed_only_if_the_case_passes_without_it(tmp_path):
+    """Without the pass that crashes, the result is still wrong at the same level."""
+    text = "g (float[2] x) => (float[2] y) { t = Tanh(x) y = Exp(t) }"
+    case = write_case(tmp_path, model_from_text(text), [f32(1, 2)])
+    backend = faulty("crash") + ",pass=Last,also=exp-off-by-1e-4"
+    got = answer("replay", case, "-b", backend, status=1)
+    assert (got["symptom"], got["culprit"]) == ("crash", None)
+
+
+LOOP = """g (float[1] x) => (float[1] y) <bool yes = {{1}}, float[1] k = {{1}}> {{
+    y = Loop<body = b (int64 i, bool go, float[1] v) => (bool on, {} w)
+        {{ {} w = Neg(v) }}>({}, x) }}"""
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("g (float[1] x) => (int32[1] y) { y = Neg(x) }", "declares 'y' as int32[1]"),
+        ("g (float[1] x) => (float[1] y) <int64[1] t> { t = Neg(x) y = Abs(t) }", "declares 't'"),
+        ("g (float[1] x) => (float[1] y) { [n] t = Neg(x) [n] y = Abs(t) }", "nodes named 'n'"),
+        (LOOP.format("float[1]", "on = Identity(go)", '"", ""'), "never ends"),
+        (LOOP.format("float[1]", "on = Identity(go)", '"", yes'), "never ends"),
+        (LOOP.format("float[1]", "on = Or(yes, go)", '"", yes'), "never ends"),
+        (LOOP.format("int32[1]", "on = Not(go)", '"", yes'), "its subgraph declares"),
+    ],
+)
+def test_a_fault_of_the_model_is_named(text, cause, tmp_path):
+    assert cause in refusal("replay", save_text(tmp_path / "m.onnx", text), "-b", OLD_ORT)
+
+
+def test_a_stale_declaration_hides_no_bug_and_stops_no_pass(tmp_path):
+    text = "g (float[2] x) => (float[2] y) <float[5] t> { t = Tanh(x) y = Neg(t) }"
+    model = save_text(tmp_path / "m.onnx", text)
+    assert "declares 't' as float32[5]" in harness("replay", model, "-b", "cpu").stdout
+    assert answer("replay", model, "-b", faulty("crash"), status=1)["verdict"] in FAILS

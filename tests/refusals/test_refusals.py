@@ -1,0 +1,49 @@
+"""Each pattern that makes an error `unsupported` is needed, and an error beside it is a bug."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import pytest
+import yaml
+from building import ROOT, save_text
+from running import NEW_ORT, OLD_ORT, OPENVINO, aimed, answer, harness
+
+HERE = Path(__file__).parent
+RELEASES = {"onnxruntime": [NEW_ORT, OLD_ORT], "openvino": [OPENVINO]}
+REFUSALS = [
+    pytest.param(runtime, entry, id=f"{runtime}-{entry['case']}")
+    for runtime in RELEASES
+    for entry in yaml.safe_load((ROOT / "backends" / runtime / "knowledge.yaml").read_text())[
+        "refusals"
+    ]
+]
+
+
+@pytest.mark.parametrize(("runtime", "entry"), REFUSALS)
+def test_a_pattern_has_a_reason_and_a_case(runtime, entry):
+    backends = [f"--backend={spec}" for spec in RELEASES[runtime]]
+    got = answer("replay", HERE / f"{entry['case']}.onnx", *backends, status=(0, 1))
+    refusals = [each["summary"] for each in got["results"] if each["verdict"] == "unsupported"]
+    assert entry["why"]
+    assert any(fnmatchcase(text.lower(), entry["pattern"].lower()) for text in refusals), got
+
+
+@pytest.mark.parametrize(
+    ("backend", "text"),
+    [
+        (NEW_ORT, "(float[1,0,2,2] x) => (y) { y = MaxPool<kernel_shape = [1, 1]>(x) }"),
+        (NEW_ORT, "(float[1] x) => (y) { y = Cast<to = 11, saturate = 0>(x) }"),
+        (NEW_ORT, "(float[1,1,1] x) => (y) { y = RNN(x, x, x) }"),
+        (NEW_ORT, "(bfloat16[1,2] x, int64[1] k) => (y) { y = SoftmaxCrossEntropyLoss(x, k) }"),
+        (OPENVINO, "(float[1] x) => (y) { y = Shrink<lambd = -1.0>(x) }"),
+    ],
+)
+def test_an_error_that_states_no_limit_is_a_bug(backend, text, tmp_path):
+    model = save_text(tmp_path / "m.onnx", "g " + text)
+    assert answer("replay", model, "-b", backend, status=1)["symptom"].endswith("-error")
+
+
+def test_refusals_are_kept_as_gaps(tmp_path):
+    run = aimed(NEW_ORT, tmp_path / "s.db", "LRN", "--nodes", 1, "--types", "float32", cases=60)
+    harness("report", "--store", tmp_path / "s.db", "--out", tmp_path)
+    assert run["gaps"] and "size_ % 2 == 1" in (tmp_path / "data.js").read_text()
