@@ -1,6 +1,7 @@
 #include "backends/backend.h"
 
 #include "backends/connection.h"
+#include "backends/worker.h"
 #include "model/onnx_file.h"
 #include "support/checked.h"
 #include "support/clock.h"
@@ -10,10 +11,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -129,9 +132,13 @@ bool backend_create(const Spec *spec, Limits limits, Backend **created, Error *e
 void backend_destroy(Backend *backend) {
     if (!backend)
         return;
-    if (backend->connection.leader)
+    // Once a worker has ended, nothing tells which processes it had started.
+    int leader = backend->connection.leader;
+    bool alone = leader && process_group_size(leader, leader, SIZE_MAX).members <=
+                               (backend->connection.server != leader);
+    if (alone)
         shutdown(backend->connection.socket, SHUT_RDWR);
-    connection_close(&backend->connection, true);
+    connection_close(&backend->connection, alone);
     if (backend->connection.log >= 0)
         close(backend->connection.log);
     for (size_t i = 0; i < COUNT_OF(backend->history); i++)
@@ -280,6 +287,25 @@ static bool was_told_to_stop(int status) {
     return number == SIGTERM || number == SIGINT || number == SIGHUP;
 }
 
+static bool is_limited(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+// With a small model, an allocation that fails is one that should never have been asked for.
+static bool ran_out_of_memory(const Backend *backend, const Exchange *exchange) {
+    const Reply *reply = exchange->reply;
+    if (WIFEXITED(exchange->end_status) && WEXITSTATUS(exchange->end_status) == EXIT_NO_MEMORY)
+        return backend->spec->engine;
+    if (exchange->small || !(is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)))
+        return false;
+    const char *words = reply->log ? reply->log : reply->message;
+    FOR_EACH (run, reply->runs)
+        words = words ? words : run->message;
+    return words && g_regex_match_simple("bad_alloc|MemoryError|out of memory|failed to allocate",
+                                         words, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *reply,
                  Error *error) {
     if (request->model.size > MAX_MESSAGE_BYTES)
@@ -297,6 +323,8 @@ bool backend_run(Backend *backend, Arena *arena, const Request *request, Reply *
             usleep(1000);
         ran = interrupted() || run_exchange(backend, &exchange, error);
     }
+    if (ran && ran_out_of_memory(backend, &exchange))
+        ran = FAIL(error, "its worker ran out of memory; raise the job's limit");
     if (interrupted() && (!ran || reply->status == STATUS_CRASH))
         return FAIL(error, "interrupted");
     return ran || FAIL_IN(error, "backend '%s'", backend->spec->text);

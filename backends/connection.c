@@ -130,7 +130,7 @@ int connection_close(Connection *connection, bool ending) {
         return status;
     for (int tries = 0; ending && tries < 500 && !leader_has_ended(connection); tries++)
         usleep(1000);
-    kill(-connection->leader, SIGKILL);
+    process_group_kill(connection->leader);
     waitpid(connection->leader, &status, 0);
     close(connection->socket);
     close(connection->lifeline);

@@ -61,6 +61,8 @@ static void decline_vast_outputs(Reply *reply) {
     }
 }
 
+__attribute__((noreturn)) static void end_without_memory(void) { _exit(EXIT_NO_MEMORY); }
+
 static bool serve_one(const Worker *worker, Arena *arena, double *reported_seconds) {
     uint64_t size = 0;
     if (!read_all(worker->input, &size, sizeof size))
@@ -68,7 +70,9 @@ static bool serve_one(const Worker *worker, Arena *arena, double *reported_secon
     if (size > LARGE_REQUEST)
         pages_reuse();
     uint8_t *message = arena_try_allocate(arena, size, 1);
-    if (!message || !read_all(worker->input, message, size))
+    if (!message)
+        end_without_memory();
+    if (!read_all(worker->input, message, size))
         return false;
     *worker->between_frames = true;
     if (!size)
@@ -169,6 +173,7 @@ static int keep_serving(const Worker *worker, Greeting greeting) {
 
 int worker_main(const Engine *engine, Options options) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    arena_on_exhaustion = end_without_memory;
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     // Whatever a runtime prints must stay out of the protocol.
     Worker worker = {engine, .input = STDIN_FILENO, .output = dup(STDOUT_FILENO)};

@@ -111,6 +111,7 @@ def seconds_to_first_line(*words: object) -> float:
 
 FAILING_LOAD = """
 import onnxruntime, sys, time
+onnxruntime.set_default_logger_severity(4)
 start = time.perf_counter()
 try:
     onnxruntime.InferenceSession(sys.argv[1])

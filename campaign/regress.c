@@ -4,6 +4,8 @@
 #include "model/onnx_file.h"
 #include "support/processor.h"
 
+#include <glib.h>
+
 enum { FLAKY_RUNS = 12 };
 
 static bool can_load(const Target *target, const Case *test_case) {
@@ -29,9 +31,13 @@ static bool shows_again(const Sighting *sighting, const Outcome *outcome) {
             outcome->symptom == SYMPTOM_CRASH || string_equal(sighting->symptom, "crash"));
 }
 
-// A case that ran and is wrong in another way says that this fault is gone. One that did not run
-// says nothing, unless it may lawfully be refused.
-static bool tells(const Outcome *outcome) {
+// A case that gets further and is wrong there says that this fault is gone. One that does not get
+// as far says nothing, unless it may lawfully be refused.
+static bool tells(const Sighting *sighting, const Outcome *outcome) {
+    bool of_form =
+        outcome->symptom == SYMPTOM_WRONG_SHAPE || outcome->symptom == SYMPTOM_WRONG_TYPE;
+    if (of_form && !g_str_has_suffix(sighting->symptom, "-error"))
+        return false;
     return outcome->verdict == VERDICT_PASS || !reply_run(&outcome->reply, outcome->set).status;
 }
 
@@ -63,7 +69,7 @@ static bool check_variant(Arena *arena, const Sighting *sighting, const Target *
         FOR_EACH (outcome, outcomes) {
             const Target *own = outcome->setting.target;
             bool decisive = !level || outcome->setting.level == own->levels[own->level_count - 1];
-            if (!shows && decisive && !tells(outcome))
+            if (!shows && decisive && !tells(sighting, outcome))
                 error_set(&check->obstacle, "the backend could not run it: %s",
                           outcome_summary(arena, &test_case, outcome));
         }

@@ -7,6 +7,31 @@
 #include "support/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *case_path(Arena *arena, const char *root, uint64_t index) {
+    return path_join(arena, root, arena_format(arena, "case-%06" PRIu64, index));
+}
+
+static bool check_folders(const char *root, const Settings *settings, uint64_t count,
+                          Error *error) {
+    Arena *scratch = arena_create(MAX_CASE_BYTES);
+    Names entries = {0};
+    bool free = !path_is_folder(root) || folder_list(scratch, root, &entries, error);
+    ArenaMark mark = arena_mark(scratch);
+    FOR_EACH (entry, entries) {
+        const char *number = strrchr(path_name(*entry), '-');
+        uint64_t index = number ? strtoull(number + 1, NULL, 10) : 0;
+        if (free && !interrupted() && index % settings->shard_count == settings->shard &&
+            index / settings->shard_count < count &&
+            string_equal(*entry, case_path(scratch, root, index)))
+            free = case_check_folder(scratch, *entry, false, error);
+        arena_rewind(scratch, mark);
+    }
+    arena_destroy(scratch);
+    return free;
+}
 
 static bool write_case(Arena *arena, const Aim *aim, uint64_t seed, uint64_t index,
                        const char *root, Error *error) {
@@ -14,8 +39,8 @@ static bool write_case(Arena *arena, const Aim *aim, uint64_t seed, uint64_t ind
     Generated generated;
     if (!generate(arena, aim, &choices, &generated))
         return FAIL(error, "no case can be made from these operators, types and opsets");
-    return case_write(arena, path_join(arena, root, arena_format(arena, "case-%06" PRIu64, index)),
-                      &generated.test_case, (Companions){0}, error);
+    return case_write(arena, case_path(arena, root, index), &generated.test_case, (Companions){0},
+                      error);
 }
 
 static ExitStatus run_generate(Invocation *invocation) {
@@ -29,7 +54,8 @@ static ExitStatus run_generate(Invocation *invocation) {
         !flag_count(invocation, "count", 1, UINT32_MAX, &count) ||
         !invocation_settings(invocation, &settings) ||
         !profile_load(invocation->arena, settings.targets.profile, &profile, error) ||
-        !settings_aim(invocation->arena, &settings, profile, &aim, error))
+        !settings_aim(invocation->arena, &settings, profile, &aim, error) ||
+        !check_folders(root, &settings, count, error))
         return EXIT_TROUBLE;
     Arena *scratch = arena_create(MAX_CASE_BYTES);
     Progress progress = progress_begin();

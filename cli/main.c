@@ -74,7 +74,6 @@ static ExitStatus run_command(Arena *arena, const char *name, Names words) {
 
 // How the harness starts its own workers: `harness worker SPEC`.
 static int run_worker(Arena *arena, const char *text) {
-    arena_on_exhaustion = end_without_memory;
     Spec spec;
     Error error = {"that backend is not built in"};
     if (spec_parse(arena, text, &spec, &error) && spec.engine)

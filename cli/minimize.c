@@ -124,7 +124,7 @@ static ExitStatus run_minimize(Invocation *invocation) {
     double seconds = 0, start = wall_seconds();
     if (!flag_required(invocation, "out", &task.folder) ||
         !flag_duration(invocation, "time", &seconds) ||
-        !activity_start(invocation, INTERRUPT_GRACE, &task.activity))
+        !activity_start(invocation, INTERRUPT_GRACE / 2, &task.activity))
         return EXIT_TROUBLE;
     task.deadline = seconds > 0 ? start + seconds : 0;
     bool done =

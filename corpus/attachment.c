@@ -53,7 +53,9 @@ static bool unpack_gzip(Arena *scratch, const char *path, const char *folder, Na
                         Error *error) {
     enum { TAR_MARK_OFFSET = 257 };
     Bytes content;
-    LIST_PUSH(scratch, *models, "model.onnx");
+    char *name = arena_string(scratch, path_name(path));
+    name[g_str_has_suffix(name, ".gz") && strlen(name) > 3 ? strlen(name) - 3 : strlen(name)] = 0;
+    LIST_PUSH(scratch, *models, name);
     if (!gzip_read(scratch, path, MAX_MESSAGE_BYTES, &content, error))
         return false;
     if (content.size > TAR_MARK_OFFSET + 5 && !memcmp(content.data + TAR_MARK_OFFSET, "ustar", 5))

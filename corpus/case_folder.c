@@ -3,6 +3,7 @@
 #include "corpus/attachment.h"
 #include "model/onnx_file.h"
 #include "support/files.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -89,9 +90,9 @@ static bool read_attachment(Arena *arena, const char *path, Case *test_case, Err
     bool read = attachment_unpack(arena, path, folder, &file, error) &&
                 (!is_attachment(file) || FAIL(error, "%s: it holds another archive", path));
     if (read && !(read = case_read(arena, file, test_case, error))) {
-        const char *message = arena_string(arena, error->message);
-        if (g_str_has_prefix(message, folder))
-            error_set(error, "%s: %s", path, message + strlen(folder) + 1);
+        g_auto(GStrv) parts = g_strsplit(error->message, path_join(arena, folder, "/"), -1);
+        g_autofree char *message = g_strjoinv("", parts);
+        error_set(error, "%s, unpacked: %s", path, message);
     }
     for (size_t i = 0; read && i < test_case->model.graph.initializers.count; i++)
         ((Tensor *)test_case->model.graph.initializers.items[i].tensor)->file = NULL;
@@ -149,7 +150,7 @@ static bool find_below(Arena *arena, const char *root, int depth, Names *folders
     if (!folder_list(arena, root, &entries, error))
         return false;
     FOR_EACH (entry, entries)
-        if (depth < MOST_DEPTH && path_is_folder(*entry) &&
+        if (depth < MOST_DEPTH && !(interrupted() && folders->count) && path_is_folder(*entry) &&
             !find_below(arena, *entry, depth + 1, folders, error))
             return false;
     return true;

@@ -28,22 +28,43 @@ static Names data_files(Arena *arena, const char *folder) {
     return files;
 }
 
-// The first release kept no list, so its files are known by what they hold.
+static bool holds_its_inputs(Arena *arena, const char *folder, const Case *older) {
+    bool same = older->sets.count;
+    for (size_t index = 0; same && index < older->sets.count; index++) {
+        const char *set = arena_format(arena, "%s/" CASE_SET_PREFIX "%zu", folder, index);
+        NameMap fed = feeds_index(arena, older->sets.items[index].inputs);
+        size_t count = 0;
+        same = path_is_folder(set);
+        FOR_EACH (input, older->model.graph.inputs) {
+            const Value *value = name_map_get(&fed, input->name);
+            Bytes stored;
+            Error ignored;
+            same = same &&
+                   (!value || (file_read(arena, case_value_path(arena, set, "input", count++),
+                                         MAX_MESSAGE_BYTES, &stored, &ignored) &&
+                               bytes_equal(stored, value_serialize(arena, value, input->name))));
+        }
+    }
+    return same;
+}
+
+// The first release kept no list. It wrote a model with its inputs inside, and again beside it.
 static void adopt_older_output(OutputFolder *folder) {
     Arena *arena = folder->arena;
     const char *model = path_join(arena, folder->path, CASE_MODEL_FILE);
-    bool reported = file_holds(path_join(arena, folder->path, "report.md"), "This model, at opset");
-    Case older;
+    Case older = {0};
     Error ignored;
-    if (!(reported || file_holds(model, INPUT_KEY)) ||
-        !case_read_model(arena, model, &older.model, &ignored))
+    if (!path_is_folder(path_join(arena, folder->path, CASE_SET_PREFIX "0")) ||
+        !case_read_model(arena, model, &older.model, &ignored) ||
+        !case_extract_inputs(arena, &older, &ignored) ||
+        !holds_its_inputs(arena, folder->path, &older))
         return;
-    older = (Case){older.model};
-    if (!case_extract_inputs(arena, &older, &ignored) || !older.sets.count)
-        return;
+    bool reported = file_holds(path_join(arena, folder->path, "report.md"), "This model, at opset");
     output_adopt(folder, CASE_MODEL_FILE);
-    for (size_t i = 0; reported && i < COUNT_OF(REPORT_FILES); i++)
-        output_adopt(folder, REPORT_FILES[i]);
+    if (reported)
+        output_adopt(folder, "report.md");
+    if (reported && file_holds(path_join(arena, folder->path, "repro.py"), "import os\n"))
+        output_adopt(folder, "repro.py");
     Names files = data_files(arena, folder->path);
     FOR_EACH (file, files)
         if (g_ascii_strtoull(*file + strlen(CASE_SET_PREFIX), NULL, 10) < older.sets.count &&

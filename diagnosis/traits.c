@@ -14,6 +14,9 @@ static void add_trait(Arena *arena, const char *family, const char *trait, Names
         LIST_PUSH(arena, *traits, arena_string(arena, text));
 }
 
+// A tensor beyond this is one of a real model, which has not been minimized.
+enum { MOST_SCANNED = 1 << 14 };
+
 static void add_value_traits(Arena *arena, const char *family, const Allowed *value, bool is_input,
                              Names *traits) {
     if (!value || value->kind != VALUE_TENSOR)
@@ -22,7 +25,8 @@ static void add_value_traits(Arena *arena, const char *family, const Allowed *va
         add_trait(arena, family, "empty", traits);
     bool extreme = false;
     for (size_t i = 0; is_input && allowed_has_elements(value) &&
-                       type_set_has(REAL_TYPES & ~TYPES(STRING), value->type) && i < value->count;
+                       type_set_has(REAL_TYPES & ~TYPES(STRING), value->type) &&
+                       i < LESSER(value->count, MOST_SCANNED);
          i++)
         extreme |= !(fabsl(allowed_get(value, i).nominal) <= 0x1p24L);
     if (extreme)

@@ -1,21 +1,5 @@
 #include "minimizer/declarations.h"
 
-bool declaration_fits(const ValueType *type, const Allowed *value) {
-    if (!type || type->kind != value->kind)
-        return false;
-    while (type->item)
-        type = type->item;
-    if (type->element != value->type)
-        return false;
-    if (value->kind != VALUE_TENSOR || !type->has_shape)
-        return true;
-    bool fits = type->shape.rank == value->shape.rank;
-    for (int axis = 0; fits && axis < type->shape.rank; axis++)
-        fits = type->shape.dims[axis] == UNKNOWN_DIM ||
-               type->shape.dims[axis] == value->shape.dims[axis];
-    return fits;
-}
-
 static const ValueType *loosely(Arena *arena, ElementType element, int rank) {
     Shape shape = {rank};
     for (int axis = 0; axis < rank; axis++)

@@ -3,8 +3,6 @@
 
 #include "oracle/interpreter.h"
 
-bool declaration_fits(const ValueType *type, const Allowed *value);
-
 // Corrects the types of outputs and annotations from an evaluation of the graph. For a value that
 // the oracle does not know, `observed` may give the element type and rank.
 void declarations_correct(Arena *arena, Graph *graph, const Evaluation *evaluation,

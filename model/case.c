@@ -8,7 +8,8 @@
 #include <glib.h>
 #include <string.h>
 
-static const char EARLIER_KEY[] = "harness.earlier.";
+// A key is "harness.input.SET.NAME" or "harness.earlier.N", and its value a message in base64.
+static const char INPUT_KEY[] = "harness.input.", EARLIER_KEY[] = "harness.earlier.";
 
 NameMap feeds_index(Arena *arena, Feeds feeds) {
     NameMap index = {.arena = arena};

@@ -23,9 +23,6 @@ typedef struct {
     Messages earlier; // requests of the worker protocol that a fresh process must serve first
 } Case;
 
-// In a model's metadata, a key is this and "SET.NAME", and its value the input in base64.
-#define INPUT_KEY "harness.input."
-
 const Value *feeds_find(Feeds feeds, const char *name);
 NameMap feeds_index(Arena *arena, Feeds feeds); // of their Values
 

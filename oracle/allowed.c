@@ -109,3 +109,27 @@ const Rule *allowed_open_rule(const Allowed *allowed) {
         rule = allowed_open_rule(allowed->items.items[i]);
     return rule;
 }
+
+bool declaration_fits(const ValueType *type, const Allowed *value) {
+    if (!type || type->kind != value->kind)
+        return false;
+    while (type->item)
+        type = type->item;
+    if (type->element != value->type)
+        return false;
+    if (value->kind != VALUE_TENSOR || !type->has_shape)
+        return true;
+    bool fits = type->shape.rank == value->shape.rank;
+    for (int axis = 0; fits && axis < type->shape.rank; axis++)
+        fits = type->shape.dims[axis] == UNKNOWN_DIM ||
+               type->shape.dims[axis] == value->shape.dims[axis];
+    return fits;
+}
+
+bool declaration_is_false(const ValueType *type, const Allowed *value) {
+    if (!type || value->kind == VALUE_OTHER || (type->kind == VALUE_TENSOR && !type->element))
+        return false;
+    ValueType judged = *type;
+    judged.has_shape &= !value->doubt;
+    return !declaration_fits(&judged, value);
+}

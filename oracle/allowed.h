@@ -46,6 +46,10 @@ Value allowed_nominal(Arena *arena, const Allowed *allowed);
 // What a graph would declare for this value. Dimensions in doubt are left unknown.
 ValueType *allowed_type(Arena *arena, const Allowed *allowed);
 
+// A declaration is false only if it says something that is known to be otherwise.
+bool declaration_fits(const ValueType *type, const Allowed *value);
+bool declaration_is_false(const ValueType *type, const Allowed *value);
+
 typedef struct {
     size_t elements, tight, open;
 } Tightness;

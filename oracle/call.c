@@ -246,6 +246,14 @@ const Cell *call_cells(Call *call, const Allowed *tensor) {
     return cells;
 }
 
+void call_check_annotations(Call *call, const Graph *graph, const Scope *scope) {
+    FOR_EACH (annotation, graph->annotations) {
+        const Allowed *value = scope_find(scope, annotation->name);
+        if (!call->evaluation->stale && value && declaration_is_false(annotation->type, value))
+            call->evaluation->stale = annotation;
+    }
+}
+
 const Allowed **call_graph(Call *call, const Graph *graph, const Allowed *const *inputs,
                            size_t input_count) {
     REQUIRE(call, input_count == graph->inputs.count, "its subgraph takes %zu inputs, not %zu",
@@ -254,6 +262,7 @@ const Allowed **call_graph(Call *call, const Graph *graph, const Allowed *const 
     for (size_t i = 0; i < input_count; i++)
         name_map_set(&scope.values, graph->inputs.items[i].name, inputs[i]);
     evaluate_graph(call->evaluation, &scope, graph);
+    call_check_annotations(call, graph, &scope);
     const Allowed **outputs = SCRATCH(call, const Allowed *, graph->outputs.count);
     for (size_t i = 0; i < graph->outputs.count; i++) {
         outputs[i] = scope_find(&scope, graph->outputs.items[i].name);

@@ -36,6 +36,7 @@ struct Call {
     const Allowed **inputs, **outputs;
     ElementType types[MAX_CONSTRAINTS];
     const Rule *doubt;
+    bool hands_on; // its outputs are those of a body, and each is as steady as it was there
     NodeStatus status;
     jmp_buf escape;
 };
@@ -125,3 +126,6 @@ const Cell *call_cells(Call *call, const Allowed *tensor);
 // Runs a subgraph, which sees the node's scope, and gives one value for each of its outputs.
 const Allowed **call_graph(Call *call, const Graph *graph, const Allowed *const *inputs,
                            size_t input_count);
+
+// Notes the first annotation of a graph that its values in the scope belie.
+void call_check_annotations(Call *call, const Graph *graph, const Scope *scope);

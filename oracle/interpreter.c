@@ -79,6 +79,8 @@ static void call_function(Call *call, const Function *function) {
     for (size_t i = 0; i < call->input_count; i++)
         name_map_set(&scope.values, body->inputs.items[i].name, call->inputs[i]);
     evaluate_graph(call->evaluation, &scope, body);
+    call_check_annotations(call, body, &scope);
+    call->hands_on = true;
     for (size_t i = 0; i < call->output_count; i++)
         call->outputs[i] = scope_find(&scope, body->outputs.items[i].name);
 }
@@ -176,7 +178,7 @@ static void note_open_rules(Call *call, const Allowed *output) {
 // The evaluation's `excuse` and `unsteady` are those of this node alone.
 static const Allowed *finish_output(Call *call, const Allowed *output) {
     const Evaluation *evaluation = call->evaluation;
-    bool unsteady = evaluation->unsteady || evaluation->excuse;
+    bool unsteady = call->hands_on ? output->unsteady : evaluation->unsteady || evaluation->excuse;
     if ((!call->doubt || output->doubt) && output->excuse == evaluation->excuse &&
         output->unsteady == unsteady)
         return output;
@@ -185,6 +187,14 @@ static const Allowed *finish_output(Call *call, const Allowed *output) {
     marked->excuse = evaluation->excuse;
     marked->unsteady = unsteady;
     return marked;
+}
+
+static void note_visit(const Call *call, const Node *node, size_t first_inside) {
+    Visits *visits = call->evaluation->visits;
+    bool excused = call->evaluation->excuse;
+    for (size_t i = first_inside; excused && i < visits->count; i++)
+        excused = !visits->items[i].excused;
+    LIST_PUSH(call->arena, *visits, (Visit){node, excused, call->outputs});
 }
 
 NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node) {
@@ -211,6 +221,7 @@ NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node)
             call_doubt(&call, input->doubt);
     }
     int depth = evaluation->depth++;
+    size_t visited = evaluation->visits ? evaluation->visits->count : 0;
     if (status == NODE_DONE)
         status = run_call(&call);
     else
@@ -229,6 +240,8 @@ NodeStatus evaluate_node(Evaluation *evaluation, Scope *scope, const Node *node)
             status == NODE_DONE ? finish_output(&call, call.outputs[i]) : &UNKNOWN;
         name_map_set(&scope->values, node->outputs.items[i], output);
     }
+    if (evaluation->visits && status == NODE_DONE)
+        note_visit(&call, node, visited);
     evaluation->excuse = earlier_excuse ? earlier_excuse : evaluation->excuse;
     evaluation->unsteady |= was_unsteady;
     return status;

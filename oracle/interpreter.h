@@ -23,6 +23,14 @@ typedef struct Scope {
 
 typedef struct Plain Plain;
 
+// One run of a node, in any graph or function.
+typedef struct {
+    const Node *node;
+    bool excused; // by itself, and not by a node inside it
+    const Allowed **outputs;
+} Visit;
+typedef LIST(Visit) Visits;
+
 typedef struct {
     Arena *arena;
     const Profile *profile;
@@ -38,6 +46,8 @@ typedef struct {
     bool exhausted;     // it gave up for want of time or memory, so a runtime may take long too
     bool past_limit;    // a tensor or a loop is too large for anything to run
     bool flawed;        // the failure is a fault of the model, whatever a runtime makes of it
+    const ValueInfo *stale; // the first false annotation inside a subgraph or function
+    Visits *visits;         // if set, gets each node that has run
     Error problem;
     Scope scope;
     LIST(const Allowed *) outputs;

@@ -8,6 +8,7 @@ const Rule RULE_NOISE = {
     "a result is as near to the exact one as the rounding of a careful runtime leaves it"};
 
 // A quiet twin seldom crosses the step that a runtime crossed. Loud ones do, and count for less.
+// In a large model a quiet twin crosses many, so there a loud one counts only in proportion.
 #define LOUDNESS 8.0
 #define LOUD_WEIGHT 0.25
 
@@ -81,10 +82,12 @@ typedef enum { QUIET, LOUD, ONE_SIDED, LAWFUL } Kind;
 typedef struct {
     Noise *noise;
     Kind kind;
+    double weight;
     Arena *scratch;
 } Twin;
 
-static void take_output(Output *output, const Allowed *result, Kind kind, Arena *scratch) {
+static void take_output(Output *output, const Allowed *result, const Twin *twin) {
+    Arena *scratch = twin->scratch;
     Value value = allowed_nominal(scratch, result);
     output->opened |= result->opened || result->doubt;
     if (values_differ_in_form(&output->nominal, &value)) {
@@ -94,10 +97,10 @@ static void take_output(Output *output, const Allowed *result, Kind kind, Arena 
     Tensors tensors = {0};
     list_tensors(scratch, &value, &tensors);
     for (size_t k = 0; k < tensors.count; k++) {
-        if (kind == LAWFUL)
+        if (twin->kind == LAWFUL)
             spread_add_specials(output->spreads.items[k], tensors.items[k]);
         else
-            spread_add(output->spreads.items[k], tensors.items[k], kind == QUIET ? 1 : LOUD_WEIGHT);
+            spread_add(output->spreads.items[k], tensors.items[k], twin->weight);
     }
 }
 
@@ -105,7 +108,7 @@ static void take_value(void *context, const char *name, const Allowed *value) {
     const Twin *twin = context;
     for (Output *output = name_map_get(&twin->noise->by_name, name); output;
          output = output->namesake)
-        take_output(output, value, twin->kind, twin->scratch);
+        take_output(output, value, twin);
 }
 
 static void add_twin(Noise *noise) {
@@ -113,8 +116,12 @@ static void add_twin(Noise *noise) {
     int index = noise->twins++, kinds = base->plain ? LAWFUL : LAWFUL + 1;
     Kind kind = (Kind)(index % kinds);
     Arena *arena = arena_create(UNLIMITED);
+    double weight = kind == QUIET                               ? 1
+                    : case_is_large(noise->model, noise->feeds) ? 1 / LOUDNESS
+                                                                : LOUD_WEIGHT;
     Manner manner = {.visit = take_value,
-                     .context = &(Twin){noise, kind, arena},
+                     .context =
+                         &(Twin){.noise = noise, .kind = kind, .weight = weight, .scratch = arena},
                      .loudness = kind == LOUD || kind == ONE_SIDED ? LOUDNESS : 1,
                      .seed = (uint64_t)index,
                      .side = kind != ONE_SIDED   ? 0

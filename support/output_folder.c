@@ -38,7 +38,8 @@ static Names listed_lines(const OutputFolder *folder) {
 }
 
 OutputFolder output_open(Arena *arena, const char *path) {
-    OutputFolder folder = {.arena = arena, .path = path, .listed.arena = arena};
+    OutputFolder folder = {
+        .arena = arena, .path = path, .listed.arena = arena, .guessed.arena = arena};
     Names lines = listed_lines(&folder);
     FOR_EACH (line, lines)
         name_map_add(&folder.listed, *line);
@@ -60,6 +61,7 @@ void output_adopt(OutputFolder *folder, const char *name) {
     bool empty = false;
     const char *line = folder->unlisted ? present_line(folder, name, &empty) : NULL;
     if (line) {
+        name_map_add(&folder->guessed, name);
         name_map_add(&folder->listed, line);
         LIST_PUSH(folder->arena, folder->adopted, line);
     }
@@ -86,10 +88,21 @@ static bool append_line(const OutputFolder *folder, const char *line, Error *err
     return (list && fclose(list) == 0 && written) || FAIL(error, "%s: %s", path, g_strerror(errno));
 }
 
+static bool put_aside(const OutputFolder *folder, const char *name, Error *error) {
+    Arena *arena = folder->arena;
+    const char *path = path_join(arena, folder->path, name),
+               *copy = arena_format(arena, "%s/.harness-replaced/%s.old", folder->path, name);
+    return folder_make(path_folder(arena, copy), error) &&
+           (rename(path, copy) == 0 || FAIL(error, "%s: %s", path, g_strerror(errno)));
+}
+
 bool output_put(OutputFolder *folder, const char *name, Bytes content, Error *error) {
     Arena *arena = folder->arena;
     const char *line = line_for(arena, name, content.data ? content : (Bytes){0});
     if (!output_check(folder, name, error) || !folder_make(folder->path, error))
+        return false;
+    if (name_map_get(&folder->guessed, name) && !name_map_get(&folder->listed, line) &&
+        !put_aside(folder, name, error))
         return false;
     LIST_PUSH(arena, folder->adopted, line);
     if (!append_line(folder, names_join(arena, folder->adopted, "\n"), error))
@@ -115,7 +128,8 @@ bool output_close(OutputFolder *folder, const char *prefix, Error *error) {
         const char *path = path_join(arena, folder->path, name);
         if (!g_str_has_prefix(name, prefix))
             LIST_PUSH(arena, kept, *line);
-        else if (!path_remove(path, error))
+        else if (name_map_get(&folder->guessed, name) ? !put_aside(folder, name, error)
+                                                      : !path_remove(path, error))
             return false;
         else
             rmdir(path_folder(arena, path));

@@ -14,3 +14,5 @@ typedef struct {
 // Leaves out the process `except`. A page that several processes share counts once in all, which
 // is dear to find out, so it is done only if `bytes` would otherwise be over `exact_above`.
 GroupSize process_group_size(int group, int except, size_t exact_above);
+
+void process_group_kill(int group);

@@ -63,6 +63,7 @@ Difference difference_of(Arena *arena, const char *name, Side first, Side second
                           second.output, first.value, second.value);
         // Results that are far apart do not agree, even if rounding explains it.
         difference.differs = verdict.mismatch.symptom || verdict.blurred;
+        difference.noise = both ? hypot(noise_of(first), noise_of(second)) : noise_of(measured);
     }
     return difference;
 }

@@ -1,6 +1,5 @@
 #include "trial/flaws.h"
 
-#include "minimizer/declarations.h"
 #include "model/describe.h"
 
 typedef struct {
@@ -12,7 +11,9 @@ typedef struct {
 
 static const char *symbol_with_two_extents(Search *search, const ValueType *type,
                                            const Allowed *value) {
-    for (int axis = 0; type->symbols && !value->doubt && axis < type->shape.rank; axis++) {
+    for (int axis = 0;
+         type->symbols && !value->doubt && axis < LESSER(type->shape.rank, value->shape.rank);
+         axis++) {
         const char *symbol = type->symbols[axis];
         const int64_t *known = symbol ? name_map_get(&search->extents, symbol) : NULL;
         if (known && *known != value->shape.dims[axis])
@@ -27,11 +28,9 @@ static void mend_declaration(Search *search, ValueInfo *info) {
     Arena *arena = search->arena;
     const Allowed *value = evaluation_value(search->evaluation, info->name);
     const ValueType *type = info->type;
-    if (!type || value->kind == VALUE_OTHER || (type->kind == VALUE_TENSOR && !type->element))
+    if (!type || value->kind == VALUE_OTHER)
         return;
-    ValueType judged = *type;
-    judged.has_shape &= !value->doubt;
-    bool fits = declaration_fits(&judged, value);
+    bool fits = !declaration_is_false(type, value);
     const char *symbol = fits ? symbol_with_two_extents(search, type, value) : NULL;
     if (fits && !symbol)
         return;
@@ -47,7 +46,10 @@ static void mend_declaration(Search *search, ValueInfo *info) {
             symbol ? arena_format(arena, ", and '%s' has another extent elsewhere", symbol) : "");
 }
 
-static void mend_names(Search *search, Graph *graph) {
+// Annotations are only hints, so a body can do without them all.
+static void mend_graph(Search *search, Graph *graph, bool is_body) {
+    if (is_body && search->evaluation->stale)
+        graph->annotations.count = 0;
     NameMap seen = {.arena = search->arena};
     FOR_EACH (node, graph->nodes) {
         if (node->name && name_map_get(&seen, node->name)) {
@@ -62,7 +64,7 @@ static void mend_names(Search *search, Graph *graph) {
             if (attribute->kind != ATTRIBUTE_GRAPH || attribute->reference)
                 continue;
             Graph body = graph_copy(search->arena, attribute->graph);
-            mend_names(search, &body);
+            mend_graph(search, &body, true);
             attribute->graph = CLONE(search->arena, &body);
         }
     }
@@ -71,6 +73,10 @@ static void mend_names(Search *search, Graph *graph) {
 const char *model_flaw(Arena *arena, const Model *model, const Evaluation *evaluation,
                        Model *mended) {
     Search search = {.arena = arena, .evaluation = evaluation, .extents.arena = arena};
+    if (evaluation->stale)
+        search.flaw =
+            arena_format(arena, "a body in the model declares '%s' as %s, which it is not",
+                         evaluation->stale->name, describe_type(arena, evaluation->stale->type));
     *mended = *model;
     mended->graph = graph_copy(arena, &mended->graph);
     FOR_EACH (input, mended->graph.inputs)
@@ -79,11 +85,11 @@ const char *model_flaw(Arena *arena, const Model *model, const Evaluation *evalu
         mend_declaration(&search, output);
     FOR_EACH (annotation, mended->graph.annotations)
         mend_declaration(&search, annotation);
-    mend_names(&search, &mended->graph);
+    mend_graph(&search, &mended->graph, false);
     LIST_DETACH(arena, mended->functions);
     FOR_EACH (function, mended->functions) {
         function->body = graph_copy(arena, &function->body);
-        mend_names(&search, &function->body);
+        mend_graph(&search, &function->body, true);
     }
     return search.flaw;
 }

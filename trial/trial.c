@@ -119,26 +119,19 @@ static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *erro
 // An error passes only if the runtime can know of an excuse, and the rest of the model is right.
 static bool confirm_excuse(Trial *trial, Outcome *outcome, Error *error) {
     Arena *arena = trial->arena;
-    const Case *test_case = trial->test_case;
-    const Evaluation *evaluation =
-        trial_evaluation(trial, outcome->setting.target->profile, outcome->set);
-    // The generator's evaluation saw the nodes before some were moved into functions.
-    if (!evaluation->model)
-        evaluation = evaluate_any(arena, evaluation->profile, &test_case->model,
-                                  test_case->sets.items[outcome->set].inputs, false);
+    const Profile *profile = outcome->setting.target->profile;
     if (outcome->reply.status &&
-        excuses_rest_on_feeds(arena, test_case, outcome->set, evaluation)) {
+        excuses_rest_on_feeds(arena, profile, trial->test_case, outcome->set)) {
         outcome->rule = NULL;
         verdict_on_error(outcome, outcome->message);
         return true;
     }
     // One node's error may also come before another's crash, so each then has a turn alone.
-    for (size_t turn = 0, turns = 1; turn < turns; turn++) {
+    Names excused = {0};
+    for (size_t turn = 0; !trial->is_part && turn <= LESSER(excused.count, MOST_TURNS); turn++) {
         Case *rest = NEW(arena, Case);
-        size_t excused =
-            case_without_excused(arena, test_case, outcome->set, evaluation, turn - 1, rest);
-        turns = excused > 1 && !trial->is_part ? 1 + LESSER(excused, MOST_TURNS) : 1;
-        if (!excused || !rest->model.graph.nodes.count)
+        if (!case_without_excused(arena, profile, trial->test_case, outcome->set,
+                                  turn ? excused.items[turn - 1] : NULL, rest, &excused))
             continue;
         Trial part = {.arena = arena, .test_case = rest, .is_part = true};
         Outcome found;
@@ -146,13 +139,24 @@ static bool confirm_excuse(Trial *trial, Outcome *outcome, Error *error) {
             return false;
         if (!verdict_fails(found.verdict))
             continue;
-        found.part = found.part ? found.part : rest;
+        found.part = rest;
         found.set = outcome->set;
         found.reply = found.reply.status ? found.reply : outcome->reply;
         *outcome = found;
         break;
     }
     return true;
+}
+
+static bool leans_on_excuse(Trial *trial, const Outcome *outcome) {
+    const Reply *reply = &outcome->reply;
+    size_t sets = trial->test_case->sets.count;
+    bool fails_again = !outcome->set && reply->runs.count > sets && reply->runs.items[sets].status;
+    if (verdict_fails(outcome->verdict) || outcome->verdict == VERDICT_UNSUPPORTED ||
+        (reply_run(reply, outcome->set).status != STATUS_ERROR && !fails_again))
+        return false;
+    return trial_evaluation(trial, outcome->setting.target->profile, outcome->set)->status ==
+           NODE_DONE;
 }
 
 static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *error) {
@@ -164,8 +168,7 @@ static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *erro
     for (size_t set = 0; set < sets; set++) {
         Outcome outcome = {setting, .set = set, .reply = worst->reply};
         judge_set(trial, &outcome);
-        if (outcome.verdict == VERDICT_PASS && reply_run(&outcome.reply, set).status &&
-            !confirm_excuse(trial, &outcome, error))
+        if (leans_on_excuse(trial, &outcome) && !confirm_excuse(trial, &outcome, error))
             return false;
         blurred |= outcome.blurred;
         plain |= outcome.plain;

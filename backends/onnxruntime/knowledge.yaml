@@ -112,3 +112,6 @@ refusals:
   - pattern: "*Failed to construct locale with name*"
     why: The machine lacks the locale that the model names.
     case: missing-locale
+  - pattern: "*Can't slice a tensor with a subbyte element type*"
+    why: Scan says that it has no slices of packed types.
+    case: scan-of-int4

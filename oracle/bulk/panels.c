@@ -2,6 +2,8 @@
 
 #include <cblas.h>
 #include <pthread.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
 
 enum { LEAST_LINES = 64, MOST_LINES = 1024 };
 
@@ -10,7 +12,26 @@ size_t panel_lines(size_t lines, size_t depth, size_t numbers) {
     return LESSER(lines, LESSER(fitting, MOST_LINES));
 }
 
+// OpenBLAS tries for ever to get its buffer, so it takes that while there is room.
+static bool blas_is_ready(Call *call) {
+    enum { BUFFER_BYTES = 192 << 20, SIDE = 256 };
+    static atomic_bool ready;
+    void *room = ready ? MAP_FAILED
+                       : mmap(NULL, BUFFER_BYTES, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return ready;
+    munmap(room, BUFFER_BYTES);
+    double *zeros = SCRATCH(call, double, (size_t)2 * SIDE * SIDE);
+    Panel panel = {.numbers = zeros, .lines = SIDE, .depth = SIDE};
+    panels_multiply(&panel, &panel, zeros + (size_t)SIDE * SIDE);
+    ready = true;
+    return true;
+}
+
 Panel call_panel(Call *call, size_t lines, size_t depth, bool by_line) {
+    if (!blas_is_ready(call))
+        call_give_up(call, "the oracle ran out of memory");
     if (depth > INT32_MAX)
         call_give_up(call, "a sum is too long for the oracle");
     return (Panel){.numbers = SCRATCH(call, double, lines *depth),

@@ -39,6 +39,11 @@ def raw_worker(folder, deed):
     ("deed", "limit", "told"),
     [
         (f'subprocess.run([sys.executable, "-c", "{HOG}"])', "--memory=300M", "memory cap"),
+        (
+            f'subprocess.run([sys.executable, "-c", "{HOG}"], start_new_session=True)',
+            "--memory=300M",
+            "memory cap",
+        ),
         ("while True: os.write(2, bytes(1 << 20))", "--memory=300M", "memory cap"),
         (
             "os.write(1, struct.pack('=QII', 1 << 20, 99, 9999))\n"
@@ -48,7 +53,7 @@ def raw_worker(folder, deed):
         ),
         ("subprocess.Popen(['sleep', '100']); os.abort()", "--timeout=1h", "SIGABRT"),
     ],
-    ids=["child", "log", "trickle", "orphan"],
+    ids=["child", "detached", "log", "trickle", "orphan"],
 )
 def test_the_limits_hold(deed, limit, told, model):
     got = answer("replay", model, "-b", raw_worker(model.parent, deed), limit, status=1)

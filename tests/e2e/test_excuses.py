@@ -13,6 +13,7 @@ from running import CORPUS, NEW_ORT, OLD_ORT, OPENVINO, answer, erring, faulty, 
 
 FAILS = ("bug", "divergence")
 OPEN_CAST = "g (float[2] x, float[1] f) => (float[2] y, uint8[1] u) {y = Neg(x) u = Cast<to=2>(f)}"
+WOBBLES = "np.up = not getattr(np, 'up', 0)\nif np.up: y[0] = np.nextafter(y[0], np.float32(9))"
 RAISES = "if any(n.op_type == '{}' for n in model.graph.node): raise ValueError('no')"
 
 
@@ -29,6 +30,47 @@ def test_an_excuse_covers_its_own_node_and_no_other(open_cast):
 def test_a_lawful_error_hides_no_wrong_value(open_cast):
     got = erring("replay", open_cast, ERR=RAISES.format("Cast") + "\ny[0] += 1")
     assert got["symptom"] == "wrong-value" and got["results"][0]["summary"].startswith("y[0] is 0")
+
+
+BODY = "y = Neg(x) u = Cast<to=2>(f)"
+BRANCH = "b () => (float[2] p, uint8[1] q) { p = Neg(x) q = Cast<to=2>(f) }"
+IDLE = "e () => (float[2] p, uint8[1] q) <uint8[1] k = {0}> { p = Abs(x) q = Identity(k) }"
+HEADER = '<ir_version: 10, opset_import: ["": 21, "own": 1]> '
+NESTED = {
+    "if": f"<bool c = {{1}}> {{ y, u = If<then_branch = {BRANCH}, else_branch = {IDLE}>(c) }}",
+    "function": f'{{ y, u = own.F(x, f) }} <domain: "own", opset_import: ["": 21]> '
+    f"F (x, f) => (y, u) {{ {BODY} }}",
+}
+
+
+@pytest.mark.parametrize("form", NESTED)
+def test_an_excuse_in_a_body_covers_only_its_node(form, tmp_path):
+    text = f"{HEADER} g (float[2] x, float[1] f) => (float[2] y, uint8[1] u) {NESTED[form]}"
+    case = write_case(tmp_path, model_from_text(text), [f32(1, 2), f32(-3)])
+    refuses = "if '{}' in str(model): raise ValueError('no')"
+    assert erring("replay", case, ERR=refuses.format("Cast"))["verdict"] == "pass"
+    assert erring("replay", case, ERR=refuses.format("Neg"))["verdict"] == "bug"
+    rounded = model_from_text(text.replace("Neg", "Tanh"))
+    case = write_case(tmp_path / "rounded", rounded, [f32(1, 2), f32(-3)])
+    assert erring("replay", case, ERR=WOBBLES)["symptom"] == "nondeterministic"
+
+
+def test_an_excuse_covers_no_error_of_a_second_run_elsewhere(open_cast):
+    second = "np.runs = getattr(np, 'runs', 0) + 1\nif np.runs % 2 == 0: raise ValueError('no')"
+    assert erring("replay", open_cast, ERR=second)["symptom"] == "nondeterministic"
+
+
+def test_an_open_value_in_a_large_model_covers_no_other_error(tmp_path):
+    text = OPEN_CAST.replace("[2]", "[600000]")
+    case = write_case(tmp_path, model_from_text(text), [np.ones(600000, "f"), f32(-3)])
+    assert erring("replay", case, ERR=RAISES.format("Neg"))["verdict"] == "bug"
+
+
+def test_a_chain_of_excuses_hides_no_crash(tmp_path):
+    text = """g (float[1] f, int32[1] a, int32[1] b) => (g, m) {
+        u = Cast<to = 2>(f) i = Cast<to = 7>(u) g = Gather(f, i) m = Mod(a, b) }"""
+    case = write_case(tmp_path, model_from_text(text), [f32(-3), *np.int32([[-(2**31)], [-1]])])
+    assert answer("replay", case, "-b", OLD_ORT, status=1)["symptom"] == "crash"
 
 
 @pytest.mark.parametrize(("constant", "verdict"), [(False, "bug"), (True, "pass")])
@@ -174,6 +216,12 @@ LOOP = """g (float[1] x) => (float[1] y) <bool yes = {{1}}, float[1] k = {{1}}> 
         (LOOP.format("float[1]", "on = Identity(go)", '"", yes'), "never ends"),
         (LOOP.format("float[1]", "on = Or(yes, go)", '"", yes'), "never ends"),
         (LOOP.format("int32[1]", "on = Not(go)", '"", yes'), "its subgraph declares"),
+        (
+            LOOP.replace("w)", "w) <int64[1] t>").format(
+                "float[1]", "t = Abs(v) on = Not(go)", '"", yes'
+            ),
+            "a body in the model declares 't'",
+        ),
     ],
 )
 def test_a_fault_of_the_model_is_named(text, cause, tmp_path):

@@ -244,7 +244,7 @@ def test_an_attachment_without_one_sound_model_is_explained(negation):
     data, path = negation.read_bytes(), negation.with_name("attached")
     assert "a.onnx, b.onnx" in refusal("replay", zipped(path, {"a.onnx": data, "b.onnx": data}))
     assert "no .onnx file" in refusal("replay", zipped(path, {"data.pkl": data}))
-    assert "attached: a.onnx: " in refusal("replay", zipped(path, {"a.onnx": data[:-3]}))
+    assert "attached, unpacked: a.onnx: " in refusal("replay", zipped(path, {"a.onnx": data[:-3]}))
     path.write_bytes(gzip.compress(data)[:-12])
     assert "cut short" in refusal("replay", path)
     with tarfile.open(path, "w:gz") as archive:

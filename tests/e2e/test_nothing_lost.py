@@ -89,6 +89,30 @@ def test_own_output_is_replaced_and_what_lies_beside_it_stays(command, listed, w
     assert all(note.read_text() == "mine" for note in notes)
 
 
+def test_what_only_looks_like_own_output_is_not_lost(writers, tmp_path):
+    out, copy = tmp_path / "out", tmp_path / "copy"
+    harness(*writers["export"], "--out", out)
+    copy.mkdir()
+    (copy / "model.onnx").write_bytes((out / "model.onnx").read_bytes())
+    assert "is yours" in refusal(*writers["minimize"], "--out", copy)
+    (out / ".harness-files").unlink()
+    edited = (out / "report.md").read_bytes() + b"My notes"
+    (out / "report.md").write_bytes(edited)
+    harness(*writers["export"], "--out", out)
+    assert (out / ".harness-replaced/report.md.old").read_bytes() == edited
+
+
+def test_generate_checks_every_folder_first(tmp_path):
+    words = ["generate", "--count", 200, "--nodes", 1, "--out", tmp_path]
+    harness(*words, "--seed", 1)
+    for path in tmp_path.rglob(".harness-files"):
+        path.unlink()
+    harness(*words, "--seed", 2)
+    (tmp_path / "case-000199/model.onnx").write_text("mine")
+    before = contents(tmp_path)
+    assert "case-000199" in refusal(*words, "--seed", 3) and contents(tmp_path) == before
+
+
 def test_junit_replaces_only_its_own_report(case, tmp_path):
     assert "not replaced" in refusal("conform", case, "-b", "cpu", "--junit", case / "model.onnx")
     for _ in range(2):
@@ -97,7 +121,12 @@ def test_junit_replaces_only_its_own_report(case, tmp_path):
 
 @pytest.mark.parametrize(
     ("trouble", "status"),
-    [("raise NotImplementedError", 0), ("raise ValueError", (0, 1)), ("import no_such", 2)],
+    [
+        ("raise NotImplementedError", 0),
+        ("raise ValueError", (0, 1)),
+        ("y = []", (0, 1)),
+        ("import no_such", 2),
+    ],
 )
 def test_a_case_that_did_not_run_is_not_fixed(trouble, status, tmp_path):
     store = ["--store", tmp_path / "s.db"]

@@ -16,6 +16,7 @@ static void run_if(Call *call) {
     const Allowed **results = call_body(call, branches[taken], NULL, 0), **others = NULL;
     if (cell_is_exact(condition)) {
         call_inspect_body(call, branches[!taken], NULL, 0);
+        call->hands_on = !call->inputs[0]->unsteady;
     } else {
         others = call_body_tentatively(call, branches[!taken], NULL, 0);
         if (!others)

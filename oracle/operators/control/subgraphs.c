@@ -62,9 +62,11 @@ void call_inspect_body(Call *call, const Graph *graph, const Allowed *const *inp
                        size_t input_count) {
     Evaluation aside = *call->evaluation;
     size_t allowance = aside.work_left = LESSER(aside.work_left / 2, MOST_INSPECTION_WORK);
+    aside.visits = NULL;
     Call attempt = *call;
     attempt.evaluation = &aside;
     attempt_body(&attempt, graph, inputs, input_count);
+    call->evaluation->stale = aside.stale;
     call_spend(call, allowance - aside.work_left);
     if (aside.status == NODE_INVALID)
         call_excuse(call, &INVALID_DEAD_CODE);
