@@ -80,6 +80,8 @@ static bool serve_one(const Worker *worker, Arena *arena, double *reported_secon
     Request request;
     Error error;
     if (!request_decode(arena, (Bytes){message, size}, &request, &error)) {
+        if (errno == ENOMEM)
+            end_without_memory();
         fprintf(stderr, "bad request: %s\n", error.message);
         return false;
     }

@@ -1,5 +1,7 @@
 #include "model/proto.h"
 
+#include <errno.h>
+
 static bool take_varint(Bytes *rest, uint64_t *value) {
     *value = 0;
     for (int shift = 0; shift < 70 && rest->size; shift += 7) {
@@ -60,7 +62,10 @@ void *proto_unpack(Arena *arena, const ProtobufCMessageDescriptor *descriptor, B
     if (!check_framing(descriptor, bytes, 0, &(Census){0}, error))
         return NULL;
     ProtobufCAllocator allocator = {allocate, keep, arena};
+    errno = 0;
     void *message = protobuf_c_message_unpack(descriptor, &allocator, bytes.size, bytes.data);
+    if (!message && errno == ENOMEM)
+        arena_on_exhaustion();
     if (!message)
         error_set(error, "not an ONNX %s", descriptor->short_name);
     return message;

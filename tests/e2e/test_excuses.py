@@ -150,6 +150,11 @@ def test_unrelated_nodes_never_make_a_failing_case_pass(share, tmp_path):
     assert run["failed"] > len(cases)
 
 
+def test_a_run_full_of_excuses_goes_to_its_end(tmp_path):
+    words = ["--open", 100, "--cases", 1200, "--seed", 2, "--store", tmp_path / "s.db"]
+    assert answer("fuzz", "-b", OLD_ORT, *words, status=1)["cases"] == 1200
+
+
 def replayed(tmp_path, backend, text, *inputs, **constants):
     model = onnx.load(save_text(tmp_path / "m.onnx", text, **constants))
     case = write_case(tmp_path / "case", model, inputs)

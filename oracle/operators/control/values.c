@@ -76,7 +76,11 @@ const Allowed *call_operator(Call *call, const char *op, AllowedList inputs,
         name_map_set(&scope.values, name, inputs.items[i]);
         LIST_PUSH(call->arena, node.inputs, name);
     }
+    // It is no node of the model, and its memory may soon be taken back.
+    Visits *visits = call->evaluation->visits;
+    call->evaluation->visits = NULL;
     NodeStatus status = evaluate_node(call->evaluation, &scope, &node);
+    call->evaluation->visits = visits;
     REQUIRE(call, status != NODE_INVALID, "its %s has no result", op);
     if (status == NODE_BEYOND)
         call_beyond(call, "its %s is unknown", op);
