@@ -29,7 +29,7 @@ def minimize(folder: Path) -> None:
 
 def grow(folder: Path) -> None:
     runs = []
-    for nodes, rows in ((10000, 1), (100000, 1), (10, 10000), (10, 100000)):
+    for nodes, rows in ((10000, 1), (100000, 1), (10, 100000), (10, 1000000)):
         onnx.save(chain(nodes, 0, rows), folder / "chain.onnx")
         runs.append(harness("replay", folder / "chain.onnx", "-b", "cpu"))
     for what, (small, large) in (("nodes", runs[:2]), ("elements", runs[2:])):

@@ -148,16 +148,21 @@ static bool uses_types(Trial *trial, const Outcome *outcome, TypeSet types) {
     return false;
 }
 
-static const char *weights_of(const Graph *graph, const Node *node) {
-    bool linear = node_is(node, "QLinearMatMul") || node_is(node, "QLinearConv");
-    if (!linear && !is_product(node) && !node_is(node, "MatMulInteger") &&
-        !node_is(node, "ConvInteger"))
-        return "";
-    const char *name = node_input(node, linear ? 3 : 1);
+static const char *source_of(const Graph *graph, const char *name) {
     for (const Node *maker = producer_of(graph, name); maker && maker->inputs.count;
          maker = producer_of(graph, name))
         name = node_input(maker, 0);
     return name;
+}
+
+// An integer product may have its signed operand on either side.
+static void add_weights(const Graph *graph, const Node *node, NameMap *weights) {
+    bool linear = node_is(node, "QLinearMatMul") || node_is(node, "QLinearConv"),
+         integer = node_is(node, "MatMulInteger") || node_is(node, "ConvInteger");
+    if (linear || integer || is_product(node))
+        name_map_add(weights, source_of(graph, node_input(node, linear ? 3 : 1)));
+    if (linear || integer)
+        name_map_add(weights, source_of(graph, node_input(node, 0)));
 }
 
 // Two products with 255 overflow 16 bits only if their weights add up to more than 128.
@@ -180,7 +185,7 @@ static bool saturates(const Fault *fault, Trial *trial, size_t set, bool *found,
     Draft draft = draft_of(trial->arena, trial->test_case, set);
     NameMap weights = {.arena = trial->arena};
     FOR_EACH (node, draft.model.graph.nodes)
-        name_map_add(&weights, weights_of(&draft.model.graph, node));
+        add_weights(&draft.model.graph, node, &weights);
     Leaves leaves = draft_leaves(&draft);
     FOR_EACH (leaf, leaves)
         if ((*leaf->tensor)->type == TYPE_INT8 && name_map_get(&weights, leaf->name))

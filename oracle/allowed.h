@@ -17,6 +17,7 @@ typedef struct Allowed {
     const Rule *opened;    // in a plain run: set if some elements are open, or follow from such
     const Rule *excuse;    // set if the node that made it may be refused with a clean error
     bool unsteady;         // it follows from such a node or a random one, so two runs may differ
+    bool rounded;          // in a plain run: some element is not exactly what its node defines
     const Cell *if_finite; // see folded_scale.c
     struct Call *maker;    // while a kernel with a deadline fills the cells
     bool zero_sign_counts; // the operator defines the sign of a zero, so it is judged

@@ -107,6 +107,8 @@ static void dispatch(Call *call) {
     call->version = node->schema->version;
     bind_types(call);
     const Plain *plain = call->evaluation->plain;
+    for (size_t i = 0; plain && i < call->input_count; i++)
+        call->inputs[i] = call_as_read(call, call->inputs[i]);
     if (!plain || !call_bulk(call))
         call->row->kernel(call);
     if (!plain && call->output_count && call->outputs[0])

@@ -127,6 +127,11 @@ static Number held_end(ElementType type, Number end) {
     return held == 0 && end != 0 ? copysignl(spacing_at(type, 0), end) : held;
 }
 
+static Number a_step_from(ElementType type, Number value, Number direction) {
+    Number step = copysignl(spacing_at(type, value), direction);
+    return fabsl(value + step) <= type_facts(type)->largest ? value + step : value - step;
+}
+
 // A member of the set or, for a loud twin, a value that much further from the nominal one. That is
 // at least a step of a narrow float, or nothing would show what keeping it wider does.
 static Number member_of(Plain *plain, ElementType type, Cell cell) {
@@ -148,8 +153,7 @@ static Number member_of(Plain *plain, ElementType type, Cell cell) {
     if (held != cell.nominal || moved == held || plain->manner.loudness <= 1 ||
         type_facts(type)->bits >= 32)
         return held;
-    Number step = copysignl(spacing_at(type, held), moved - held);
-    return fabsl(held + step) <= type_facts(type)->largest ? held + step : held - step;
+    return a_step_from(type, held, moved - held);
 }
 
 // The range of a normal value reaches ten deviations, and a uniform one of this share has one.
@@ -200,6 +204,10 @@ void sink_put_cells(const Sink *sink, size_t start, const Allowed *part) {
         }
         plain->near_overflow |=
             !part->math->integer && cell.nominal * cell.nominal > part->math->largest;
+        sink->result->rounded |= !cell.is_text && !cell_is_exact(cell);
+        if (plain->manner.loudness > 0 && type_facts(part->type)->has_negative_zero &&
+            cell_is(cell, 0) && !cell.signed_zero)
+            cell.nominal = plain_toss(plain) ? -0.0L : 0;
         if (part->type == TYPE_STRING)
             tensor_texts(sink->tensor)[start + i] = cell.is_text ? *cell.text : bytes_of_string("");
         else
@@ -234,4 +242,22 @@ const Allowed *call_settled(Call *call, size_t index, const Allowed *value) {
         call->evaluation->plain->screening->suspect |= !value_equal(&own, actual);
     }
     return value;
+}
+
+const Allowed *call_as_read(Call *call, const Allowed *value) {
+    Plain *plain = call->evaluation->plain;
+    if (!value || !value->rounded || !value->concrete || plain->manner.loudness <= 1 ||
+        plain->manner.least_bulk != SIZE_MAX || !type_is_float(value->type) ||
+        type_facts(value->type)->bits >= 32 || plain_toss(plain))
+        return value;
+    Allowed *seen = call_concrete(call, value->type, &value->shape, NULL);
+    for (size_t i = 0; i < value->count; i++) {
+        Number held = tensor_get(value->concrete, i);
+        tensor_set((Tensor *)seen->concrete, i,
+                   isfinite(held) && held != 0 ? a_step_from(value->type, held, *plain_draws(plain))
+                                               : held);
+    }
+    seen->opened = value->opened;
+    seen->doubt = value->doubt;
+    return seen;
 }

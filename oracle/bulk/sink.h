@@ -25,3 +25,7 @@ void sink_put_cells(const Sink *sink, size_t start, const Allowed *part);
 
 // Turns what a kernel gave for an output into plain values.
 const Allowed *call_settled(Call *call, size_t index, const Allowed *value);
+
+// One reader of a narrow float may get it rounded, and another wider. In a small case's loud twins,
+// some readers get it a step off.
+const Allowed *call_as_read(Call *call, const Allowed *value);

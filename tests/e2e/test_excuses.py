@@ -186,6 +186,11 @@ def test_saturation_is_a_trade_on_the_processors_that_have_it(tmp_path):
     x, w = np.full((2, 16), 255, "B"), np.full((16, 2), 127, "b")
     done = replayed(tmp_path, NEW_ORT, text, x, w=w)
     assert ("262136" in done.stdout) == ("VNNI" in done.stdout) == (done.returncode == 1)
+    (tmp_path / "conv").mkdir()
+    text = "g (int8[1,1,2] x) => (int32[1,1,1] y) { y = ConvInteger(x, w) }"
+    x, w = np.int8([[[-70, -100]]]), np.uint8([[[200, 200]]])
+    done = replayed(tmp_path / "conv", NEW_ORT, text, x, w=w)
+    assert ("VNNI" in done.stdout) == (done.returncode == 1)
 
 
 @pytest.mark.parametrize(("clamps", "is_trade"), [("pairs", True), ("nothing", False)])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from building import model_from_text, model_of_node, save_tower, write_case
-from running import NEW_ORT, aimed, answer, erring
+from running import NEW_ORT, OLD_ORT, aimed, answer, erring
 
 RANDOM = np.random.default_rng(2)
 FAILS = ("bug", "divergence")
@@ -103,6 +103,15 @@ LAWFUL_FAR_RESULTS = {
         "(float x) => (int8 y) { t = Cast<to = 10>(x) y = Cast<to = 3>(t) }",
         np.float32(0.9999694),
     ),
+    "kept-wider-for-one-reader": (
+        "(float16 x) => (bool y) "
+        "{ t = Erf(x) u = Transpose(t) v = Transpose(u) y = Greater(v, t) }",
+        np.float16(1),
+    ),
+    "sign-of-a-sum": (
+        "(float x) => (float y) <float k = {-1}> { t = Sum(x) p = Pow(t, k) y = HardSigmoid(p) }",
+        np.float32(-0.0),
+    ),
     "kept-wider-at-the-top": (
         "(float x) => (float16 y) { t = Cast<to = 10>(x) y = Cos(t) }",
         np.float32(65512),
@@ -114,7 +123,7 @@ LAWFUL_FAR_RESULTS = {
 def test_a_lawful_result_far_from_the_exact_one_is_no_divergence(name, tmp_path):
     text, x = LAWFUL_FAR_RESULTS[name]
     case = write_case(tmp_path, model_from_text("g " + text.replace("'", '"')), [x])
-    assert answer("replay", case, "-b", "cpu", "-b", NEW_ORT)["verdict"] not in FAILS
+    assert answer("replay", case, "-b", "cpu", "-b", NEW_ORT, "-b", OLD_ORT)["verdict"] not in FAILS
 
 
 BULK = [
