@@ -70,6 +70,8 @@ static bool follow_up(Job *job, const Generated *generated, Trial *trial, const 
         return false;
     const Lead *lead = &job->leads[outcome->setting.target - job->targets.items];
     const Likeness *met = investigation->met;
+    if (met && met->culprit)
+        coverage_note_culprit(job->arena, &job->coverage, outcome->setting.target, met->culprit);
     if (lead->feedback && met)
         avoidance_note_hit(lead->avoidance, met);
     if (lead->feedback && leads &&

@@ -61,6 +61,13 @@ bool coverage_note_passes(Arena *arena, Coverage *coverage, Trial *trial, const 
             find_fired_rules(arena, coverage, trial, setting, usual, error));
 }
 
+void coverage_note_culprit(Arena *arena, Coverage *coverage, const Target *target,
+                           const char *culprit) {
+    FOR_EACH (pass, target->capabilities->passes)
+        if (string_equal(pass->name, culprit) || names_contain(pass->rules, culprit))
+            keep_names(arena, &coverage->fired, (Names){(const char *[]){pass->name, culprit}, 2});
+}
+
 void coverage_add(Arena *arena, Coverage *total, const Coverage *part) {
     for (size_t i = 0; i < MAX_OPERATORS; i++)
         total->nodes[i] += part->nodes[i];

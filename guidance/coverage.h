@@ -16,6 +16,9 @@ void coverage_note_target(Arena *arena, Coverage *coverage, const Target *target
 // that changes the optimized graph.
 MUST_CHECK bool coverage_note_passes(Arena *arena, Coverage *coverage, Trial *trial,
                                      const Outcome *outcome, bool probes_rules, Error *error);
+// Firing is only sampled, but what has been blamed has surely fired.
+void coverage_note_culprit(Arena *arena, Coverage *coverage, const Target *target,
+                           const char *culprit);
 void coverage_add(Arena *arena, Coverage *total, const Coverage *part);
 // {"operators": {NAME: nodes}, "passes": {NAME: fired}, "gaps": [...]}
 json_t *coverage_json(const Coverage *coverage);

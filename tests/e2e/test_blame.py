@@ -5,7 +5,7 @@ import re
 import numpy as np
 import onnx
 from building import f32, model_from_text, write_case
-from running import NEW_ORT, answer, faulty, harness
+from running import NEW_ORT, aimed, answer, faulty, harness
 
 
 def test_a_declined_node_is_no_bug_though_the_unoptimized_run_drops_it(tmp_path):
@@ -35,3 +35,8 @@ def test_a_node_that_only_feeds_the_fault_becomes_a_plain_one(tmp_path):
     answer("minimize", case, "-b", NEW_ORT, "--out", tmp_path / "out", status=1)
     nodes = onnx.load(tmp_path / "out/model.onnx").graph.node
     assert [node.op_type for node in nodes] == ["Neg", "Expand", "Neg"]
+
+
+def test_what_is_blamed_counts_as_fired(tmp_path):
+    run = aimed(faulty("crash") + ",pass=RuleB", tmp_path / "s.db", "Tanh", cases=3, status=1)
+    assert run["fired"] == ["RuleB", "Rules"]
