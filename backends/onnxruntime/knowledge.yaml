@@ -64,8 +64,8 @@ refusals:
   - pattern: "*Only 4-D or 5-D tensor is supported*"
     why: GridSample lists the ranks that it has.
     case: grid-sample-of-rank-3
-  - pattern: "*is not currently supported*"
-    why: It names a feature that is yet to come.
+  - pattern: "*Updating cos_cache and sin_cache * is not currently supported*"
+    why: RotaryEmbedding says that it cannot yet extend its caches.
     case: rotary-cache-too-short
   - pattern: "*MLDataType for: * is not currently registered or supported*"
     why: The release lacks an element type.
