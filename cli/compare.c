@@ -7,13 +7,6 @@
 #include "support/text.h"
 #include "trial/comparison.h"
 
-static const Node *producer_of(const Graph *graph, const char *name) {
-    FOR_EACH (node, graph->nodes)
-        if (names_contain(node->outputs, name))
-            return node;
-    return NULL;
-}
-
 static ExitStatus report(Invocation *invocation, const Operand *operand,
                          const Comparison *comparison, bool stopped) {
     Arena *arena = invocation->arena;
@@ -24,7 +17,7 @@ static ExitStatus report(Invocation *invocation, const Operand *operand,
             target_label(arena, comparison->target), operand->origin);
     print_differences(arena, text, comparison->outputs);
     const char *first = stopped ? NULL : comparison->first_difference;
-    const Node *node = first ? producer_of(&operand->test_case.model.graph, first) : NULL;
+    const Node *node = first ? graph_producer(&operand->test_case.model.graph, first) : NULL;
     Verdict verdict = comparison->differs ? VERDICT_DIVERGENCE
                       : stopped           ? VERDICT_INCONCLUSIVE
                                           : VERDICT_PASS;

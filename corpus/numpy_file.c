@@ -16,23 +16,16 @@ typedef struct {
     Shape shape;
 } Header;
 
-static const char *capture(Arena *arena, const char *pattern, const char *text) {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? arena_adopt(arena, g_match_info_fetch(match, 1))
-                                                 : NULL;
-}
-
 static bool parse_header(Arena *arena, const char *text, Header *header, Error *error) {
-    const char *type = capture(arena, "'descr': *'([<>|=][a-zA-Z]\\d{0,6})'", text);
-    const char *dims = capture(arena, "'shape': *\\(([\\d, ]*)\\)", text);
+    const char *type = text_capture(arena, "'descr': *'([<>|=][a-zA-Z]\\d{0,6})'", text);
+    const char *dims = text_capture(arena, "'shape': *\\(([\\d, ]*)\\)", text);
     if (!type || !dims)
         return FAIL(error, "its header describes no plain array");
     if (type[1] == 'O')
         return FAIL(error, "it holds pickled objects, which are never loaded; save a plain array");
-    *header =
-        (Header){type[1], type[0] == '>', capture(arena, "'fortran_order': *(True)", text) != NULL,
-                 g_ascii_strtoull(type + 2, NULL, 10) * (type[1] == 'U' ? 4 : 1)};
+    *header = (Header){type[1], type[0] == '>',
+                       text_capture(arena, "'fortran_order': *(True)", text) != NULL,
+                       g_ascii_strtoull(type + 2, NULL, 10) * (type[1] == 'U' ? 4 : 1)};
     Names extents = names_split(arena, dims, ",");
     if (extents.count > MAX_RANK)
         return FAIL(error, "rank %zu is over the limit of %d", extents.count, MAX_RANK);

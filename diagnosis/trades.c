@@ -41,18 +41,7 @@ static Cell a_step_off(const Allowed *value, Cell cell, Number unused) {
 
 static Number largest_of(const Evaluation *evaluation, const char *name) {
     const Allowed *value = evaluation_value(evaluation, name);
-    Number largest = 0;
-    for (size_t i = 0; value->type != TYPE_STRING && i < value->count; i++)
-        if (isfinite(allowed_get(value, i).nominal))
-            largest = GREATER(largest, fabsl(allowed_get(value, i).nominal));
-    return largest;
-}
-
-static const Node *producer_of(const Graph *graph, const char *name) {
-    FOR_EACH (node, graph->nodes)
-        if (names_contain(node->outputs, name))
-            return node;
-    return NULL;
+    return value->type == TYPE_STRING ? 0 : allowed_largest_finite(value);
 }
 
 static bool is_product(const Node *node) {
@@ -62,7 +51,7 @@ static bool is_product(const Node *node) {
 
 // The step of a product's operand: that of its quantization, or else that of 8 bits.
 static Number step_of(const Evaluation *evaluation, const char *name, bool *quantized) {
-    const Node *node = producer_of(&evaluation->model->graph, name);
+    const Node *node = graph_producer(&evaluation->model->graph, name);
     *quantized = node && node_is(node, "DequantizeLinear");
     return *quantized ? largest_of(evaluation, node_input(node, 1))
                       : largest_of(evaluation, name) / 127;
@@ -149,8 +138,8 @@ static bool uses_types(Trial *trial, const Outcome *outcome, TypeSet types) {
 }
 
 static const char *source_of(const Graph *graph, const char *name) {
-    for (const Node *maker = producer_of(graph, name); maker && maker->inputs.count;
-         maker = producer_of(graph, name))
+    for (const Node *maker = graph_producer(graph, name); maker && maker->inputs.count;
+         maker = graph_producer(graph, name))
         name = node_input(maker, 0);
     return name;
 }

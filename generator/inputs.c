@@ -5,10 +5,9 @@
 #include "oracle/rounding.h"
 
 static bool only_moves(const Node *node) {
-    static const char *const OPERATORS[] = {"Cast",  "Expand",  "Flatten",   "Identity", "Reshape",
-                                            "Slice", "Squeeze", "Transpose", "Unsqueeze"};
-    return !node->domain &&
-           names_contain((Names){(const char **)OPERATORS, COUNT_OF(OPERATORS)}, node->op);
+    static const char *const OPERATORS[] = {"Cast",  "Expand",  "Flatten",   "Identity",  "Reshape",
+                                            "Slice", "Squeeze", "Transpose", "Unsqueeze", NULL};
+    return node_is_one_of(node, OPERATORS);
 }
 
 static void note_tables(const Graph *graph, NameMap *tables) {

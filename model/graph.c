@@ -92,6 +92,12 @@ bool node_is(const Node *node, const char *op) {
     return !node->domain && string_equal(node->op, op);
 }
 
+bool node_is_one_of(const Node *node, const char *const *operators) {
+    while (*operators && !node_is(node, *operators))
+        operators++;
+    return *operators;
+}
+
 const char *node_input(const Node *node, size_t index) {
     return index < node->inputs.count ? node->inputs.items[index] : "";
 }
@@ -147,6 +153,13 @@ Graph graph_copy(Arena *arena, const Graph *graph) {
         LIST_DETACH(arena, node->attributes);
     }
     return copy;
+}
+
+const Node *graph_producer(const Graph *graph, const char *name) {
+    FOR_EACH (node, graph->nodes)
+        if (names_contain(node->outputs, name))
+            return node;
+    return NULL;
 }
 
 const Tensor *graph_initializer(const Graph *graph, const char *name) {

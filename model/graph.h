@@ -146,8 +146,9 @@ Floats node_floats(const Node *node, const char *name);
 Texts node_strings(const Node *node, const char *name);
 
 void node_set_attribute(Arena *arena, Node *node, Attribute attribute);
-bool node_is(const Node *node, const char *op);         // in the default domain
-const char *node_input(const Node *node, size_t index); // "" past the end
+bool node_is(const Node *node, const char *op);                      // in the default domain
+bool node_is_one_of(const Node *node, const char *const *operators); // the list ends with NULL
+const char *node_input(const Node *node, size_t index);              // "" past the end
 const char *node_output(const Node *node, size_t index);
 
 // The names that the node reads: its inputs, and what its subgraphs take from outside.
@@ -155,6 +156,7 @@ Names node_reads(Arena *arena, const Node *node);
 
 // A copy whose lists, and whose nodes' lists, can be changed.
 Graph graph_copy(Arena *arena, const Graph *graph);
+const Node *graph_producer(const Graph *graph, const char *name);
 const Tensor *graph_initializer(const Graph *graph, const char *name);
 const ValueInfo *value_infos_find(ValueInfos infos, const char *name);
 NameMap value_infos_index(Arena *arena, ValueInfos infos);

@@ -133,3 +133,12 @@ bool declaration_is_false(const ValueType *type, const Allowed *value) {
     judged.has_shape &= !value->doubt;
     return !declaration_fits(&judged, value);
 }
+
+Number allowed_largest_finite(const Allowed *tensor) {
+    Number largest = 0;
+    for (size_t i = 0; i < tensor->count; i++) {
+        Number size = fabsl(allowed_get(tensor, i).nominal);
+        largest = isfinite(size) ? GREATER(largest, size) : largest;
+    }
+    return largest;
+}

@@ -44,6 +44,9 @@ Allowed *allowed_from_value(Arena *arena, const Profile *profile, const Value *v
                             const ValueType *declared);
 Value allowed_nominal(Arena *arena, const Allowed *allowed);
 
+// The greatest magnitude among the finite nominal values of a tensor of numbers.
+Number allowed_largest_finite(const Allowed *tensor);
+
 // What a graph would declare for this value. Dimensions in doubt are left unknown.
 ValueType *allowed_type(Arena *arena, const Allowed *allowed);
 

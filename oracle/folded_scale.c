@@ -5,15 +5,6 @@ const Rule RULE_FOLDED_SCALE = {
     "folded-scale", BASIS_SILENT,
     "a scale may be folded into an operand of the product before it, which may then overflow"};
 
-static Number largest_finite(const Allowed *tensor) {
-    Number largest = 0;
-    for (size_t i = 0; i < tensor->count; i++) {
-        Number size = fabsl(allowed_get(tensor, i).nominal);
-        largest = isfinite(size) ? GREATER(largest, size) : largest;
-    }
-    return largest;
-}
-
 // Infinite if the element, or its reciprocal, is not finite.
 static Number scale_at(const Allowed *tensor, size_t index, bool divides, Number addend) {
     Number size = fabsl(allowed_get(tensor, index).nominal + addend);
@@ -47,12 +38,6 @@ static Number *scales_of(Call *call, const Allowed *output) {
     return scales;
 }
 
-static bool is_one_of(const Node *node, const char *const *operators) {
-    while (*operators && !node_is(node, *operators))
-        operators++;
-    return *operators;
-}
-
 // It scales or shifts, or only lays the elements out anew, or here does nothing and may be removed.
 static bool lets_scale_through(const Node *node, const Allowed *input, const Allowed *output) {
     static const char *const ALWAYS[] = {"BatchNormalization",
@@ -68,8 +53,9 @@ static bool lets_scale_through(const Node *node, const Allowed *input, const All
                                          NULL};
     static const char *const IF_IDLE[] = {"Cast", "CastLike", "Concat", "Dropout", "Expand",
                                           "Pad",  "Slice",    "Split",  "Tile",    NULL};
-    return is_one_of(node, ALWAYS) || (is_one_of(node, IF_IDLE) && input->type == output->type &&
-                                       shape_equal(&input->shape, &output->shape));
+    return node_is_one_of(node, ALWAYS) ||
+           (node_is_one_of(node, IF_IDLE) && input->type == output->type &&
+            shape_equal(&input->shape, &output->shape));
 }
 
 // Terms that cancel may overflow on the way to a result that fits.
@@ -77,7 +63,7 @@ static Number largest_in_product(const Allowed *a, const Allowed *b, const Allow
     uint32_t terms = 1;
     for (size_t i = 0; i < product->count; i++)
         terms = GREATER(terms, allowed_get(product, i).terms);
-    Number first = largest_finite(a), second = largest_finite(b);
+    Number first = allowed_largest_finite(a), second = allowed_largest_finite(b);
     return GREATER(GREATER(first, second), terms > 1 ? first * second * terms : 0);
 }
 

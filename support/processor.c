@@ -1,6 +1,6 @@
 #include "support/processor.h"
 
-#include "support/list.h"
+#include "support/text.h"
 
 #include <glib.h>
 #include <string.h>
@@ -9,12 +9,9 @@ static const char DECISIVE[] = "avx avx2 avx_vnni avx_vnni_int8 avx512f avx512_v
                                "avx512_fp16 amx_int8 asimd asimdhp asimddp i8mm bf16 sve sve2 sme";
 
 static const char *field(Arena *arena, const char *text, const char *keys) {
-    g_autoptr(GRegex) regex = g_regex_new(arena_format(arena, "^(?:%s)\\s*: *(.*)$", keys),
-                                          G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *value =
-        g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-    return arena_string(arena, value ? value : "");
+    const char *value =
+        text_capture(arena, arena_format(arena, "(?m)^(?:%s)\\s*: *(.*)$", keys), text);
+    return value ? value : "";
 }
 
 const char *processor_describe(Arena *arena) {

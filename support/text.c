@@ -166,3 +166,11 @@ Bytes bytes_from_base64(Arena *arena, const char *text) {
     g_autofree guchar *data = g_base64_decode(text, &size);
     return (Bytes){arena_copy(arena, data, size), size};
 }
+
+const char *text_capture(Arena *arena, const char *pattern, const char *text) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *group =
+        g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return group ? arena_string(arena, group) : NULL;
+}

@@ -33,3 +33,6 @@ const char *text_for_shell(Arena *arena, const char *word);
 const char *text_counted(Arena *arena, uint64_t count, const char *noun);
 
 Bytes bytes_from_base64(Arena *arena, const char *text);
+
+// The first group of a regular expression's first match, or NULL.
+const char *text_capture(Arena *arena, const char *pattern, const char *text);
