@@ -1,5 +1,6 @@
 #include "oracle/composition.h"
 
+#include "oracle/operators/tensor/moving.h"
 #include "oracle/rounding.h"
 
 const Allowed **call_operator_outputs(Call *call, const char *op, AllowedList inputs,
@@ -52,4 +53,50 @@ const Allowed *call_scalar_of(Call *call, ElementType type, Number value) {
     Allowed *scalar = call_concrete(call, type, &SCALAR, NULL);
     tensor_set((Tensor *)scalar->concrete, 0, round_to_type(type, value));
     return scalar;
+}
+
+const Allowed *call_cast(Call *call, const Allowed *x, ElementType type) {
+    return x->type == type ? x : APPLY_WITH(call, "Cast", ATTRIBUTES(int_attribute("to", type)), x);
+}
+
+const Allowed *call_opened_runs(Call *call, const Allowed *x, size_t length,
+                                const Rule *const *rules) {
+    const Rule *found = NULL;
+    for (size_t i = 0; i < x->count && !found; i += length)
+        found = rules[i / length];
+    if (!found)
+        return x;
+    // A plain run knows only that a tensor has open elements, and not which.
+    if (call->evaluation->plain && x->concrete) {
+        Allowed *marked = CLONE(call->arena, x);
+        marked->opened = found;
+        call_note_rule(call, found);
+        return marked;
+    }
+    Allowed *opened = call_tensor(call, x->type, &x->shape);
+    for (size_t i = 0; i < x->count; i++) {
+        Cell cell = allowed_get(x, i);
+        opened->cells[i] = rules[i / length] ? cell_opened(rules[i / length], cell) : cell;
+    }
+    return opened;
+}
+
+const Allowed *call_opened(Call *call, const Rule *rule, const Allowed *x) {
+    return call_opened_runs(call, x, x->count, &rule);
+}
+
+const Allowed *call_opened_by_scale(Call *call, const Allowed *real, const Allowed *scale) {
+    static const Rule INFINITE_SCALE = {
+        "infinite-scale", BASIS_SILENT,
+        "an integer kernel may apply a scale to a sum of codes, which differs if it is infinite"};
+    bool infinite = false;
+    for (size_t i = 0; i < scale->count; i++)
+        infinite |= cell_may_be_infinite(allowed_get(scale, i));
+    if (!infinite)
+        return real;
+    const Rule **rules = NEW_ARRAY(call->arena, const Rule *, real->count);
+    for (size_t i = 0; i < real->count; i++)
+        if (cell_may_be_infinite(allowed_get(scale, i % scale->count)))
+            rules[i] = &INFINITE_SCALE;
+    return call_opened_runs(call, real, 1, rules);
 }

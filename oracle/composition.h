@@ -42,3 +42,13 @@ static inline Attribute string_attribute(const char *name, const char *value) {
 // Constant operands. The scalar is rounded to its type, so give a coefficient a wide one.
 const Allowed *call_int64_list(Call *call, Integers values);
 const Allowed *call_scalar_of(Call *call, ElementType type, Number value);
+
+const Allowed *call_cast(Call *call, const Allowed *x, ElementType type);
+
+// The elements in runs of `length`, of which those that have a rule are open.
+const Allowed *call_opened_runs(Call *call, const Allowed *x, size_t length,
+                                const Rule *const *rules);
+const Allowed *call_opened(Call *call, const Rule *rule, const Allowed *x);
+// Dequantized values, of which those with an infinite scale are open. There is one scale, or one
+// for each place on the last axis.
+const Allowed *call_opened_by_scale(Call *call, const Allowed *real, const Allowed *scale);

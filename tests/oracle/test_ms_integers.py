@@ -153,3 +153,12 @@ def test_the_lstm_may_quantize_its_input_and_states_to_8_bits_and_no_fewer():
     assert not y.holds(lstm(*real, lambda v: coarsened(v, levels=15))).all()
     x[0, 0, :2] = 3e38, -3e38
     assert ask_vendor("DynamicQuantizeLSTM", *operands, hidden_size=2).y.open.all()
+
+
+def test_only_an_infinite_scale_leaves_a_quantized_sum_open():
+    def total(scale):
+        return ask_vendor("QLinearAdd", I8([0]), F(scale), I8(1), I8([0]), F(1), I8(0), F(1)).y
+
+    assert total(-np.inf).open.all()
+    huge = total(-3e38)
+    assert huge.holds(I8([127])).all() and not huge.holds(I8([-128])).any()

@@ -7,9 +7,11 @@ enum { POOL_OPSET = 21 };
 
 // The input at `index`, which its scale and zero point follow.
 static const Allowed *dequantized(Call *call, size_t index) {
-    return APPLY(call, "DequantizeLinear", call->inputs[index],
-                 call_as_scalar(call, call->inputs[index + 1]),
-                 call_as_scalar(call, call_input(call, index + 2)));
+    const Allowed *scale = call_as_scalar(call, call->inputs[index + 1]);
+    return call_opened_by_scale(call,
+                                APPLY(call, "DequantizeLinear", call->inputs[index], scale,
+                                      call_as_scalar(call, call_input(call, index + 2))),
+                                scale);
 }
 
 // Sets the output, whose scale is the input at `index`, before its zero point.

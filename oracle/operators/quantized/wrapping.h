@@ -15,9 +15,3 @@ const Allowed *call_as_scalar(Call *call, const Allowed *tensor);
 
 // The tensor times a float attribute, rounded to the tensor's type.
 const Allowed *call_times_attribute(Call *call, const Allowed *tensor, const char *name);
-
-static inline const Allowed *call_cast(Call *call, const Allowed *tensor, ElementType type) {
-    return tensor->type == type
-               ? tensor
-               : APPLY_WITH(call, "Cast", ATTRIBUTES(int_attribute("to", type)), tensor);
-}

@@ -167,17 +167,19 @@ static const Allowed *parameter(Call *call, size_t index, int64_t columns) {
     return given;
 }
 
+static const Allowed *dequantized(Call *call, size_t index, int64_t columns) {
+    enum { TO_SCALE = 3, TO_ZERO_POINT = 6 };
+    const Allowed *scale = parameter(call, index + TO_SCALE, columns);
+    const Allowed *zero_point = parameter(call, index + TO_ZERO_POINT, columns);
+    return call_opened_by_scale(
+        call, call_dequantized(call, call->inputs[index], scale, zero_point), scale);
+}
+
 static void run_quantized_attention(Call *call) {
-    enum { IN_SCALE = 3, IN_WEIGHT_SCALE, IN_ZERO_POINT = 6, IN_WEIGHT_ZERO_POINT };
     call_require_rank(call, 0, 3);
     call_require_rank(call, 1, 2);
-    int64_t columns = call->inputs[1]->shape.dims[1];
-    project_and_attend(call,
-                       call_dequantized(call, call->inputs[0], parameter(call, IN_SCALE, 1),
-                                        parameter(call, IN_ZERO_POINT, 1)),
-                       call_dequantized(call, call->inputs[1],
-                                        parameter(call, IN_WEIGHT_SCALE, columns),
-                                        parameter(call, IN_WEIGHT_ZERO_POINT, columns)));
+    project_and_attend(call, dequantized(call, 0, 1),
+                       dequantized(call, 1, call->inputs[1]->shape.dims[1]));
 }
 
 // From [batch, token, head, 2 or 3, size].

@@ -40,10 +40,6 @@ const Allowed *call_projected(Call *call, const Allowed *x, const Allowed *weigh
     return call_reshaped(call, product, &shape);
 }
 
-const Allowed *call_cast(Call *call, const Allowed *x, ElementType type) {
-    return x->type == type ? x : APPLY_WITH(call, "Cast", ATTRIBUTES(int_attribute("to", type)), x);
-}
-
 const Allowed *call_dequantized(Call *call, const Allowed *x, const Allowed *scale,
                                 const Allowed *zero_point) {
     const Allowed *levels = call_cast(call, x, scale->type);
@@ -86,30 +82,4 @@ const Allowed *call_two_readings(Call *call, const Rule *rule, const Allowed *a,
     for (size_t i = 0; i < both->count; i++)
         both->cells[i] = cell_either(rule, allowed_get(a, i), allowed_get(b, i));
     return call_as_operand(call, both);
-}
-
-const Allowed *call_opened_runs(Call *call, const Allowed *x, size_t length,
-                                const Rule *const *rules) {
-    const Rule *found = NULL;
-    for (size_t i = 0; i < x->count && !found; i += length)
-        found = rules[i / length];
-    if (!found)
-        return x;
-    // A plain run knows only that a tensor has open elements, and not which.
-    if (call->evaluation->plain && x->concrete) {
-        Allowed *marked = CLONE(call->arena, x);
-        marked->opened = found;
-        call_note_rule(call, found);
-        return marked;
-    }
-    Allowed *opened = call_tensor(call, x->type, &x->shape);
-    for (size_t i = 0; i < x->count; i++) {
-        Cell cell = allowed_get(x, i);
-        opened->cells[i] = rules[i / length] ? cell_opened(rules[i / length], cell) : cell;
-    }
-    return opened;
-}
-
-const Allowed *call_opened(Call *call, const Rule *rule, const Allowed *x) {
-    return call_opened_runs(call, x, x->count, &rule);
 }

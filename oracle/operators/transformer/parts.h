@@ -22,8 +22,6 @@ const Allowed *call_projected(Call *call, const Allowed *x, const Allowed *weigh
 const Allowed *call_dequantized(Call *call, const Allowed *x, const Allowed *scale,
                                 const Allowed *zero_point);
 
-const Allowed *call_cast(Call *call, const Allowed *x, ElementType type);
-
 // The positions start, start + step and so on along an axis.
 const Allowed *call_sliced(Call *call, const Allowed *x, int axis, int64_t start, int64_t count,
                            int64_t step);
@@ -36,8 +34,3 @@ const Allowed *call_as_operand(Call *call, const Allowed *x);
 
 // Two readings of one tensor, of which the first gives the nominal values.
 const Allowed *call_two_readings(Call *call, const Rule *rule, const Allowed *a, const Allowed *b);
-
-// The elements in runs of `length`, of which those that have a rule are open.
-const Allowed *call_opened_runs(Call *call, const Allowed *x, size_t length,
-                                const Rule *const *rules);
-const Allowed *call_opened(Call *call, const Rule *rule, const Allowed *x);
