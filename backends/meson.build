@@ -40,7 +40,12 @@ foreach name, inputs : {
   ],
   'openvino_knowledge': ['openvino/knowledge.yaml'],
   # In the order in which they import each other.
-  'python_bridge': ['python/harness_wire.py', 'python/harness_targets.py', 'python/harness_bridge.py'],
+  'python_bridge': [
+    'python/harness_wire.py',
+    'python/harness_targets.py',
+    'python/harness_tools.py',
+    'python/harness_bridge.py',
+  ],
 }
   backend_sources += custom_target(
     input: inputs,

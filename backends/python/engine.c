@@ -30,7 +30,10 @@ static bool become_bridge(Arena *arena, Options options, void **state, Capabilit
                      path_exists(path_join(arena, program_folder(arena), "../pyvenv.cfg"))
                  ? beside
                  : "python3";
-    Names words = {(const char *[]){python, "-c", LOADER, module}, 4, 4};
+    Names spelled = {0};
+    FOR_EACH (option, options)
+        LIST_PUSH(arena, spelled, arena_format(arena, "%s=%s", option->key, option->value));
+    Names words = {(const char *[]){python, "-c", LOADER, names_join(arena, spelled, ",")}, 4, 4};
     LIST_DETACH(arena, words);
     for (const EmbeddedFile *file = PYTHON_BRIDGE; file->name; file++) {
         LIST_PUSH(arena, words, file->name);
@@ -45,4 +48,5 @@ static bool become_bridge(Arena *arena, Options options, void **state, Capabilit
     return FAIL(error, "cannot run %s: %s", python, strerror(errno));
 }
 
-const Engine PYTHON_ENGINE = {"python", "module python", become_bridge};
+const Engine PYTHON_ENGINE = {"python", "module python opset method per_channel activations",
+                              become_bridge};

@@ -2,6 +2,7 @@
 
 import ctypes
 import faulthandler
+import importlib
 import os
 import re
 import signal
@@ -17,7 +18,8 @@ from typing import Any
 
 import numpy as np
 import onnx
-from harness_targets import Rewrite, Session, Target, find_target
+from harness_targets import Options, Session, Target, backend, reference
+from harness_tools import TOOLS, RewriteError, rewritten
 from harness_wire import Record, Status, Tag, receive, records_of, send
 from onnx import numpy_helper
 
@@ -31,10 +33,6 @@ REFUSAL = re.compile(
 DECLINING = NotImplementedError | unittest.SkipTest
 # ctypes reports a library that cannot be loaded as any other OSError.
 BAD_LIBRARY = re.compile(r"cannot open shared object|undefined symbol|invalid ELF header")
-
-
-class RewriteError(Exception):
-    pass
 
 
 class BrokenInstallError(Exception):
@@ -126,23 +124,6 @@ def failure(error: BaseException) -> list[Record]:
         (Tag.MESSAGE, f"{type(error).__name__}{place}: {str(error).strip()}"),
         (Tag.LACKS_KERNEL, isinstance(error, NotImplementedError)),
     ]
-
-
-def complaint_about(model: onnx.ModelProto) -> str | None:
-    try:
-        onnx.checker.check_model(model, full_check=True)
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, ValueError) as error:
-        return str(error)
-    return None
-
-
-def rewritten(rewrite: Rewrite, serialized: bytes, skipped: list[str]) -> bytes:
-    if complaint := complaint_about(onnx.load_from_string(serialized)):
-        raise NotImplementedError(f"the official checker refuses the original: {complaint}")
-    result = rewrite(onnx.load_from_string(serialized), skipped)
-    if complaint := complaint_about(result):
-        raise RewriteError(f"its model is not valid: {complaint}")
-    return bytes(result.SerializeToString())
 
 
 def run(session: Session, model: onnx.ModelProto, feeds: dict[str, Any]) -> list[Record]:
@@ -249,11 +230,24 @@ def warm_up(target: Target) -> None:
         sys.modules["onnx.reference"].ReferenceEvaluator(onnx.parser.parse_model(text))
 
 
-def main(name: str) -> None:
+def find_target(options: Options) -> Target:
+    name = options["module"]
+    if name in TOOLS:
+        return TOOLS[name](options)
+    if name == "onnx.reference":
+        return reference()
+    # Last, so that a file there stands in for no installed module.
+    sys.path.append(os.getcwd())
+    return backend(importlib.import_module(name))
+
+
+def main(spelled: str) -> None:
+    options = dict(option.split("=", 1) for option in spelled.split(","))
+    name = options["module"]
     warnings.simplefilter("ignore")
     faulthandler.enable()
     try:
-        target = find_target(name)
+        target = find_target(options)
         warm_up(target)
     except Exception as error:
         send([(Tag.PROTOCOL, 1), (Tag.FAILURE, f"{sys.executable}: {error}")])

@@ -1,8 +1,6 @@
-"""What the bridge can test: runtimes, and tools that turn a model into another."""
+"""What the bridge can test, and the runtimes that need no adapter."""
 
 import importlib
-import os
-import sys
 import unittest
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +8,7 @@ from typing import Any
 
 import onnx
 
+Options = dict[str, str]  # all those of the backend
 Session = Callable[[dict[str, Any]], list[Any]]
 Rewrite = Callable[[onnx.ModelProto, list[str]], onnx.ModelProto]
 
@@ -53,60 +52,3 @@ def backend(module: Any) -> Target:  # noqa: ANN401
     if not hasattr(module, "prepare"):
         raise ImportError(f"{module.__name__} has no prepare(), so it is not an ONNX backend")
     return Target(load)
-
-
-def onnxsim() -> Target:
-    tool = importlib.import_module("onnxsim")
-
-    def rewrite(model: onnx.ModelProto, skipped: list[str]) -> onnx.ModelProto:
-        result: onnx.ModelProto = tool.simplify(
-            model,
-            skipped_optimizers=[name for name in skipped if name != "constant_folding"],
-            skip_constant_folding="constant_folding" in skipped,
-            mutable_initializer=True,
-        )[0]
-        return result
-
-    passes = importlib.import_module("onnxsim.onnxsim_cpp2py_export")._list_optimizers()
-    return Target(rewrite=rewrite, passes=["constant_folding", *passes])
-
-
-def onnxslim() -> Target:
-    tool = importlib.import_module("onnxslim")
-    stages = [
-        "constant_folding",
-        "dead_node_elimination",
-        "subexpression_elimination",
-        "weight_tying",
-    ]
-
-    def rewrite(model: onnx.ModelProto, skipped: list[str]) -> onnx.ModelProto:
-        result: onnx.ModelProto = tool.slim(
-            model,
-            skip_optimizations=[name for name in skipped if name in stages],
-            skip_fusion_patterns=[name for name in skipped if name not in stages],
-        )
-        return result
-
-    patterns = importlib.import_module("onnxslim.core.pattern.registry").DEFAULT_FUSION_PATTERNS
-    return Target(rewrite=rewrite, passes=[*stages, *patterns])
-
-
-def onnxscript() -> Target:
-    optimize = importlib.import_module("onnxscript.optimizer").optimize
-    return Target(rewrite=lambda model, skipped: optimize(model))
-
-
-def find_target(name: str) -> Target:
-    known = {
-        "onnx.reference": reference,
-        "onnxsim": onnxsim,
-        "onnxslim": onnxslim,
-        "onnxscript": onnxscript,
-        "onnxscript.optimizer": onnxscript,
-    }
-    if name in known:
-        return known[name]()
-    # Last, so that a file there stands in for no installed module.
-    sys.path.append(os.getcwd())
-    return backend(importlib.import_module(name))
