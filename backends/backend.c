@@ -30,7 +30,7 @@ struct Backend {
     double timeout;
     Capabilities capabilities;
     Usage usage;
-    double slowest_seconds; // of the recent answers
+    double slowest_seconds; // of the recent answers, and at first of its start
     Connection connection;
     // The requests that the present process has served. The newer part comes last.
     struct History {
@@ -120,11 +120,13 @@ bool backend_create(const Spec *spec, Limits limits, Backend **created, Error *e
     const char *timeout = options_find(spec->options, "timeout"),
                *memory = options_find(spec->options, "memory");
     Greeting greeting;
+    double began = wall_seconds();
     if (((log >= 0 && fcntl(log, F_SETFL, O_APPEND) == 0) || FAIL(error, "%s", strerror(errno))) &&
         (!timeout || parse_duration(timeout, &backend->timeout, error)) &&
         (!memory || parse_size(memory, &backend->connection.memory, error)) &&
         start(backend, arena, &greeting, error)) {
         backend->capabilities = greeting.capabilities;
+        backend->slowest_seconds = wall_seconds() - began;
         *created = backend;
         return true;
     }
@@ -238,10 +240,9 @@ static void take_silence(Backend *backend, Exchange *exchange, Transfer result) 
 }
 
 static double patience(const Backend *backend, const Request *request) {
-    return request->hasty && backend->slowest_seconds > 0
-               ? LESSER(backend->timeout,
-                        (request->lenient ? 1 : 0.1) + 10 * backend->slowest_seconds)
-               : backend->timeout;
+    double likely = (request->lenient ? 1 : 0.1) + 10 * backend->slowest_seconds;
+    return request->hasty ? LESSER(backend->timeout, likely + request->work_seconds)
+                          : backend->timeout;
 }
 
 static bool run_exchange(Backend *backend, Exchange *exchange, Error *error) {

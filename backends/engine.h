@@ -42,8 +42,9 @@ typedef struct {
     const char *folder; // where the model's external data lies, or NULL
     Names options;      // KEY=VALUE, from the variations
     bool wants_blocks;
-    bool lenient; // not sent: see Setting
-    bool hasty;   // not sent: the harness waits only while an answer is still likely
+    bool lenient;        // not sent: see Setting
+    double work_seconds; // not sent: how much longer than usual its answer may take in haste
+    bool hasty;          // not sent: the harness waits only while an answer is still likely
 } Request;
 
 // The first three are a worker's to give.

@@ -65,6 +65,7 @@ int main(int argc, const char **argv) {
         return worker_main(spec.engine, spec.options);
     Settings settings = settings_default();
     settings.targets.specs = (Names){argv + 1, 1};
+    settings.large_percent = 0;
     Targets targets = {0};
     Requests requests = {0};
     Aim aim;

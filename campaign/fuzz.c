@@ -1,5 +1,6 @@
 #include "campaign/fuzz.h"
 
+#include "campaign/hangs.h"
 #include "campaign/unfinished.h"
 #include "support/clock.h"
 #include "support/process.h"
@@ -17,7 +18,8 @@ typedef struct {
     const Observer *observer;
     Ledger *ledger;
     Reach *reach; // NULL if coverage is off
-    double start;
+    Hangs *hangs;
+    double start, deadline; // the latter is 0 if there is none
     atomic_uint_fast64_t next_case;
     atomic_size_t running;
     atomic_bool failed;
@@ -59,8 +61,10 @@ static bool run_kept_cases(Campaign *campaign, Job *job, Error *error) {
 
 static bool run_cases(Campaign *campaign, Job *job, Statistics *published, Error *error) {
     const Settings *settings = campaign->settings;
-    double deadline = job->investigation.deadline =
-        settings->seconds > 0 ? campaign->start + settings->seconds : 0;
+    double deadline = job->investigation.deadline = campaign->deadline;
+    // libFuzzer keeps the bytes of a failing case, and only their own job has them.
+    job->investigation.hand_over = job->mutator ? NULL : hangs_take;
+    job->investigation.context = campaign->hangs;
     if (!run_kept_cases(campaign, job, error))
         return false;
     while (!interrupted() && !campaign->failed && (deadline == 0 || wall_seconds() < deadline)) {
@@ -146,6 +150,7 @@ static bool flush(Campaign *campaign, const Statistics *statistics, Error *error
 static void run_jobs(Campaign *campaign, Runner *runners) {
     size_t count = 0;
     Error error = {"cannot start a thread for each job"};
+    campaign->hangs = hangs_create(campaign->settings, campaign->ledger, campaign->deadline);
     for (; count < campaign->settings->jobs && !campaign->failed; count++) {
         runners[count] = (Runner){campaign, count};
         campaign->running++;
@@ -165,6 +170,8 @@ static void run_jobs(Campaign *campaign, Runner *runners) {
     }
     for (size_t i = 0; i < count; i++)
         pthread_join(runners[i].thread, NULL);
+    if (!hangs_finish(campaign->hangs, campaign->by_job, &error))
+        note_failure(campaign, &error);
 }
 
 static bool is_aimed(const Settings *settings) {
@@ -236,8 +243,10 @@ static bool run_campaign(Campaign *campaign, Store *store, FuzzResult *result, E
         return false;
     // The budget is for fuzzing, however long the stored findings took to replay.
     campaign->start = wall_seconds();
-    if (settings->seconds > 0)
+    if (settings->seconds > 0) {
+        campaign->deadline = campaign->start + settings->seconds;
         interrupt_after(settings->seconds + INTERRUPT_GRACE);
+    }
     run_jobs(campaign, NEW_ARRAY(arena, Runner, settings->jobs));
     *result = (FuzzResult){report_progress(campaign), campaign->coverage.fired};
     names_sort(result->fired);

@@ -7,6 +7,9 @@
 #define REEXAMINING_SHARE 0.04
 
 enum { RULE_SAMPLING = 4 * FIRED_SAMPLING };
+// Only 3 in 100 failing cases fail without the optimizer alone, and their kernels fail in other
+// cases too.
+enum { EVERY_LEVEL_PERCENT = 15 };
 
 bool job_open(Job *job, const Settings *settings, Ledger *ledger, Reach *reach, Error *error) {
     *job = (Job){arena_create(UNLIMITED), arena_create(CASE_BYTES), .investigation = {ledger},
@@ -51,6 +54,16 @@ void job_close(Job *job) {
     arena_destroy(job->arena);
 }
 
+void job_count_time(Job *job) {
+    Statistics *statistics = &job->statistics;
+    statistics->cpu_seconds = statistics->backend_cpu_seconds = 0;
+    FOR_EACH (target, job->targets) {
+        Usage usage = backend_usage(target->backend);
+        statistics->cpu_seconds += usage.worker_seconds;
+        statistics->backend_cpu_seconds += usage.runtime_seconds;
+    }
+}
+
 static void count_case(Job *job, const Generated *generated, const Outcome *worst) {
     bool supported = worst->verdict != VERDICT_UNSUPPORTED;
     Statistics *statistics = &job->statistics;
@@ -60,12 +73,7 @@ static void count_case(Job *job, const Generated *generated, const Outcome *wors
                                 (worst->verdict == VERDICT_PASS && worst->blurred);
     FOR_EACH (node, generated->nodes)
         job->coverage.nodes[node->schema->op_index] += supported;
-    statistics->cpu_seconds = statistics->backend_cpu_seconds = 0;
-    FOR_EACH (target, job->targets) {
-        Usage usage = backend_usage(target->backend);
-        statistics->cpu_seconds += usage.worker_seconds;
-        statistics->backend_cpu_seconds += usage.runtime_seconds;
-    }
+    job_count_time(job);
     FOR_EACH (evaluation, generated->evaluations) {
         FOR_EACH (output, (*evaluation)->outputs)
             tightness_add(&statistics->tightness[(*output)->type], allowed_tightness(*output));
@@ -138,6 +146,7 @@ bool job_run_case(Job *job, Choices choices, Error *error) {
     size_t leader = choose_below(&choices, job->targets.count);
     const Aim *aim = &job->leads[leader].aim;
     Generated generated;
+    double start = wall_seconds();
     if (!generate(job->scratch, aim, &choices, &generated))
         return FAIL(error, "no case can be made for '%s' from these operators, types and opsets",
                     job->targets.items[leader].spec.text);
@@ -145,13 +154,15 @@ bool job_run_case(Job *job, Choices choices, Error *error) {
     for (size_t set = 0; set < generated.evaluations.count; set++)
         LIST_PUSH(job->scratch, trial.judgements,
                   (Judgement){aim->profile, set, generated.evaluations.items[set]});
+    trial.work_seconds = wall_seconds() - start;
+    trial.sparing = !job->mutator && !choose_percent(&choices, EVERY_LEVEL_PERCENT);
     trial.wants_edges = job->mutator;
     trial.wants_fired = job->mutator || job->statistics.cases % FIRED_SAMPLING == 0;
     Outcomes outcomes;
     trial.wants_blocks = job->reach;
     if (!trial_run_all(&trial, job->targets, true, &outcomes, error))
         return false;
-    trial.wants_blocks = false;
+    trial.wants_blocks = trial.sparing = false;
     if (!note_reach(job, leader, &generated, &trial, outcomes, error))
         return false;
     trial.wants_fired = trial.wants_edges = false;
@@ -199,7 +210,7 @@ bool job_run_kept(Job *job, const KeptCase *kept, Error *error) {
     return investigate_all(job, &trial, outcomes, error);
 }
 
-bool job_take_up(Job *job, Unfinished failure, bool *ran, Error *error) {
+bool job_take_up(Job *job, Unfinished failure, bool hasty, bool *ran, Error *error) {
     arena_reset(job->scratch);
     Case test_case;
     Outcomes outcomes;
@@ -211,6 +222,6 @@ bool job_take_up(Job *job, Unfinished failure, bool *ran, Error *error) {
         !test_case.sets.count)
         return true;
     Trial trial = trial_begin(job->scratch, &test_case);
-    return trial_run_all(&trial, job->targets, false, &outcomes, error) &&
+    return trial_run_all(&trial, job->targets, hasty, &outcomes, error) &&
            investigate_all(job, &trial, outcomes, error);
 }

@@ -35,8 +35,11 @@ MUST_CHECK bool job_open(Job *job, const Settings *settings, Ledger *ledger, Rea
 void job_close(Job *job);
 MUST_CHECK bool job_run_case(Job *job, Choices choices, Error *error);
 
+// Brings the CPU time in its statistics up to date.
+void job_count_time(Job *job);
+
 // Runs a case that an earlier run kept, to learn what it reaches in this build.
 MUST_CHECK bool job_run_kept(Job *job, const KeptCase *kept, Error *error);
 
-// Investigates a failure of an earlier run. `ran` is false if the job has no backend for it.
-MUST_CHECK bool job_take_up(Job *job, Unfinished failure, bool *ran, Error *error);
+// Investigates a failure that was put off. `ran` is false if the job has no backend for it.
+MUST_CHECK bool job_take_up(Job *job, Unfinished failure, bool hasty, bool *ran, Error *error);

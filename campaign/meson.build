@@ -1,5 +1,6 @@
 campaign_sources = files(
   'fuzz.c',
+  'hangs.c',
   'job.c',
   'refresh.c',
   'regress.c',

@@ -51,7 +51,7 @@ bool finish_earlier_failures(Arena *arena, const Settings *settings, Ledger *led
     bool going = job_open(&job, settings, ledger, NULL, error);
     for (size_t i = 0; going && i < cases.count && !interrupted(); i++) {
         bool ran = false;
-        going = job_take_up(&job, cases.items[i], &ran, error);
+        going = job_take_up(&job, cases.items[i], false, &ran, error);
         if (going && ran)
             LIST_PUSH(arena, *finished, names.items[i]);
     }

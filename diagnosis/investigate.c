@@ -54,6 +54,10 @@ static bool conclude(Investigation *investigation, Fault fault, Trial *trial, Fa
         if (!fault_confirm(&fault, trial, &rate, error) && !interrupted())
             return false;
         fault.setting.hasty = hasty;
+        // It may only be slow, so it fails no run until one has waited it out.
+        if (fault.symptom == SYMPTOM_HANG && interrupted() &&
+            leave_unfinished(investigation, &fault, trial->test_case, (Clue){0}, arena))
+            return true;
     }
     if (!is_shared(investigation, &fault, trial, error))
         return interrupted();
@@ -200,6 +204,11 @@ static bool investigate_at_pace(Investigation *investigation, Trial *trial, cons
         !ledger_has_seen(investigation->ledger, investigation->met->clue.id))
         investigation->met = NULL;
     bool familiar = investigation->met;
+    if (hasty && fault.symptom == SYMPTOM_HANG && !familiar && investigation->hand_over &&
+        investigation->hand_over(investigation->context,
+                                 (Unfinished){fault.setting.target->capabilities->name,
+                                              case_serialize(trial->arena, trial->test_case)}))
+        return true;
     // What looks like a hang in haste may be a slow answer, or a slow way to another failure.
     // Once a backend is known to hang, it is cheaper to minimize first. Only the minimal case is
     // given the whole timeout.

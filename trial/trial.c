@@ -54,7 +54,8 @@ Request trial_request(Trial *trial, Setting setting) {
                      .level = setting.level,
                      .disabled = setting.disabled,
                      .hasty = setting.hasty,
-                     .lenient = setting.lenient};
+                     .lenient = setting.lenient,
+                     .work_seconds = trial->work_seconds};
 }
 
 // `crashed` is set if the process does not outlive them, and the reply is then that crash.
@@ -264,14 +265,38 @@ void trial_compare(Trial *trial, Outcome *outcome, const Outcome *other) {
                         outcome);
 }
 
+// Otherwise its reply waits for its turn, after the lower levels.
+static bool passes_first(Trial *trial, Setting setting, Outcome *outcome, bool *passes,
+                         Error *error) {
+    Answer answer = {setting};
+    if (!trial_ask(trial, setting, &answer.reply, error))
+        return false;
+    LIST_PUSH(trial->arena, trial->answers, answer);
+    *passes = false;
+    if (answer.reply.status)
+        return true;
+    if (!run_alone(trial, setting, outcome, error))
+        return false;
+    *passes = outcome->verdict == VERDICT_PASS && !outcome->blurred && !outcome->plain;
+    if (!*passes)
+        LIST_PUSH(trial->arena, trial->answers, answer);
+    return true;
+}
+
 bool trial_run_all(Trial *trial, Targets targets, bool hasty, Outcomes *outcomes, Error *error) {
     *outcomes = (Outcomes){0};
     FOR_EACH (target, targets) {
-        for (size_t i = 0; i < target->level_count; i++) {
-            Outcome outcome;
-            const Outcome *unoptimized = i ? &outcomes->items[outcomes->count - 1] : NULL;
-            if (!run_setting(trial, (Setting){target, target->levels[i], .hasty = hasty},
-                             unoptimized, &outcome, error))
+        size_t last = target->level_count - 1;
+        Outcome outcome;
+        bool spared = false;
+        if (trial->sparing && last &&
+            !passes_first(trial, (Setting){target, target->levels[last], .hasty = hasty}, &outcome,
+                          &spared, error))
+            return false;
+        for (size_t i = spared ? last : 0; i <= last; i++) {
+            if (!spared &&
+                !run_setting(trial, (Setting){target, target->levels[i], .hasty = hasty},
+                             i ? &outcomes->items[outcomes->count - 1] : NULL, &outcome, error))
                 return false;
             FOR_EACH (earlier, *outcomes)
                 trial_compare(trial, &outcome, earlier);

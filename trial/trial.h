@@ -30,6 +30,8 @@ typedef struct {
     LIST(Answer) answers;       // asked for ahead; each serves in place of the next run
     bool wants_fired, wants_edges, wants_blocks;
     bool once;              // no run is repeated, to see whether it gives the same
+    bool sparing;           // what passes at the highest level is not run at the others
+    double work_seconds;    // that the oracle took over it, if known; a runtime takes far less
     bool is_part;           // of a case, without nodes that have an excuse
     const Watcher *watcher; // may be NULL
 } Trial;
@@ -53,8 +55,8 @@ MUST_CHECK bool trial_run(Trial *trial, Setting setting, Outcome *outcome, Error
 // Worsens the outcome if it differs from another where the oracle cannot judge, or judges open.
 void trial_compare(Trial *trial, Outcome *outcome, const Outcome *other);
 
-// An outcome for each level of each target, in that order, each compared with those before it.
-// After an interrupt, those that were reached are there.
+// An outcome for each level of each target that is run, in that order, each compared with those
+// before it. After an interrupt, those that were reached are there.
 MUST_CHECK bool trial_run_all(Trial *trial, Targets targets, bool hasty, Outcomes *outcomes,
                               Error *error);
 

@@ -92,14 +92,16 @@ static bool add_entries(const Loading *loading, OrtSessionOptions *options) {
     Names disabled = names_split(runtime->arena, own ? own : "", "+");
     FOR_EACH (name, loading->request->disabled)
         LIST_PUSH(runtime->arena, disabled, *name);
-    bool added = ORT(runtime, AddSessionConfigEntry, options, "session.intra_op.allow_spinning",
-                     loading->request->timed ? "1" : "0") &&
-                 // By default this fusion trades accuracy for speed, by quantizing the activations.
-                 ORT(runtime, AddSessionConfigEntry, options,
-                     "session.qdq_matmulnbits_accuracy_level", "1") &&
-                 (!disabled.count || ORT(runtime, AddSessionConfigEntry, options,
-                                         "optimization.disable_specified_optimizers",
-                                         names_join(runtime->arena, disabled, ";")));
+    const char *spins = loading->request->timed ? "1" : "0";
+    bool added =
+        ORT(runtime, AddSessionConfigEntry, options, "session.intra_op.allow_spinning", spins) &&
+        ORT(runtime, AddSessionConfigEntry, options, "session.inter_op.allow_spinning", spins) &&
+        // By default this fusion trades accuracy for speed, by quantizing the activations.
+        ORT(runtime, AddSessionConfigEntry, options, "session.qdq_matmulnbits_accuracy_level",
+            "1") &&
+        (!disabled.count ||
+         ORT(runtime, AddSessionConfigEntry, options, "optimization.disable_specified_optimizers",
+             names_join(runtime->arena, disabled, ";")));
     FOR_EACH (option, loading->options)
         added = added && (!g_str_has_prefix(option->key, CONFIG) ||
                           ORT(runtime, AddSessionConfigEntry, options, option->key + strlen(CONFIG),
