@@ -3,9 +3,16 @@
 #include <malloc.h>
 #include <string.h>
 
-void poison_fresh_memory(const Request *request) { mallopt(M_PERTURB, request->timed ? 0 : 0x3a); }
+// Each call of mallopt also tidies the whole heap.
+static void set_poison(int byte) {
+    static int present;
+    if (byte != present)
+        mallopt(M_PERTURB, present = byte);
+}
 
-void poison_pause(void) { mallopt(M_PERTURB, 0); }
+void poison_fresh_memory(const Request *request) { set_poison(request->timed ? 0 : 0x3a); }
+
+void poison_pause(void) { set_poison(0); }
 
 const char *options_find(Options options, const char *key) {
     FOR_EACH (option, options)

@@ -58,7 +58,7 @@ static GRegex *compiled[COUNT_OF(REWRITES)];
 
 static void compile_rewrites(void) {
     for (size_t i = 0; i < COUNT_OF(REWRITES); i++)
-        compiled[i] = g_regex_new(REWRITES[i].pattern, 0, 0, NULL);
+        compiled[i] = g_regex_new(REWRITES[i].pattern, G_REGEX_OPTIMIZE, 0, NULL);
 }
 
 static char *rewritten_by(Arena *arena, const char *message, bool wrappers_only) {
