@@ -183,12 +183,21 @@ static void print_matrix(Invocation *invocation, Matrix matrix) {
     table_print(&table, invocation->text);
 }
 
+// Only results of the same cases can stand side by side.
+static const char *suite_name(Invocation *invocation) {
+    const char *filter = flag_value(invocation, "filter");
+    g_autofree char *root = g_canonicalize_filename(invocation->operands.items[0], NULL);
+    return arena_format(invocation->arena, "%s%s%s", path_name(root), filter ? " " : "",
+                        filter ? filter : "");
+}
+
 static bool keep_matrix(Invocation *invocation, const char *builds, Matrix matrix, size_t cases) {
     const char *path = flag_value(invocation, "store");
     Store *store = NULL;
+    json_t *details = json_pack("{so so}", "suite", json_text(suite_name(invocation)), "matrix",
+                                matrix_json(matrix));
     RunRecord run = {"conform", builds, .cases = cases,
-                     .details = json_finish(invocation->arena,
-                                            json_pack("{so}", "matrix", matrix_json(matrix)))};
+                     .details = json_finish(invocation->arena, details)};
     bool kept = !path || (store_open(path, STORE_CREATE, &store, &invocation->error) &&
                           store_begin_run(store, &run, &invocation->error) &&
                           store_update_run(store, &run, &invocation->error));

@@ -182,17 +182,25 @@ static json_t *nights_json(Arena *arena, const Archive *archive) {
     return list;
 }
 
+// The suite's name comes before the matrix, which is too large to parse for every run.
+static const char *what_was_tested(Arena *arena, const RunRecord *run) {
+    const char *matrix = strstr(run->details, "\"matrix\":");
+    return arena_format(arena, "%s %.*s", run->builds, matrix ? (int)(matrix - run->details) : 0,
+                        run->details);
+}
+
 // The coverage of each run of the last night that fuzzed, and the last conformance run of each
-// build.
+// build on each suite.
 static void add_run_details(Arena *arena, const Archive *archive, json_t *data) {
     json_t *coverage = json_array(), *conformance = json_array();
     Names conformed = {0};
     size_t night = 0;
     for (size_t i = archive->runs.count; i-- > 0;) {
         const RunRecord *run = &archive->runs.items[i];
+        const char *tested =
+            string_equal(run->kind, "conform") ? what_was_tested(arena, run) : NULL;
         bool covers = string_equal(run->kind, "fuzz") && (!night || run->night == night),
-             conforms =
-                 string_equal(run->kind, "conform") && !names_contain(conformed, run->builds);
+             conforms = tested && !names_contain(conformed, tested);
         json_t *details = covers || conforms ? json_loads(run->details, 0, NULL) : NULL;
         if (!json_object_get(details, covers ? "operators" : "matrix")) {
             json_decref(details);
@@ -204,7 +212,7 @@ static void add_run_details(Arena *arena, const Archive *archive, json_t *data) 
         json_array_append_new(covers ? coverage : conformance, details);
         night = covers ? run->night : night;
         if (conforms)
-            LIST_PUSH(arena, conformed, run->builds);
+            LIST_PUSH(arena, conformed, tested);
     }
     json_object_update_new(data,
                            json_pack("{so so}", "coverage", coverage, "conformance", conformance));

@@ -8,6 +8,7 @@ site = custom_target(
     'site/lists.js',
     'site/main.js',
     'site/maps.js',
+    'site/scoreboard.js',
     'site/style.css',
   ),
   output: 'site.c',

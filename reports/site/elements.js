@@ -35,3 +35,12 @@ function tiles(entries) {
     html(href ? "a" : "div", { class: "tile", href: href ?? null, "data-word": value ? label : null },
       html("strong", {}, number(value)), label)));
 }
+
+function grouped(items, key) {
+  const groups = new Map();
+  for (const item of items) {
+    if (!groups.has(key(item))) groups.set(key(item), []);
+    groups.get(key(item)).push(item);
+  }
+  return groups;
+}

@@ -26,12 +26,7 @@ function findingsTable(findings, heading = ([, label]) => label) {
 
 // One fix often cures several findings of a pass, and one person knows that pass.
 function culpritCards(open) {
-  const groups = new Map();
-  for (const finding of open) {
-    const key = JSON.stringify([finding.backend, finding.place]);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(finding);
-  }
+  const groups = grouped(open, (finding) => JSON.stringify([finding.backend, finding.place]));
   const card = (group) => {
     const [{ backend, place }] = group, all = listLink({ backend, place });
     return html("figure", { class: "culprit" },

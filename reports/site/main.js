@@ -3,7 +3,7 @@
 
 const PAGES = new Map([
   ["findings", findingsPage], ["trends", trendsPage], ["coverage", coveragePage],
-  ["conformance", conformancePage],
+  ["conformance", conformancePage], ["scoreboard", scoreboardPage], ["portability", portabilityPage],
 ]);
 
 function show(data) {

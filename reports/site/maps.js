@@ -31,14 +31,17 @@ function coveragePage({ coverage }) {
   ];
 }
 
+const RESULTS = ["passed", "failed", "unsupported"];
+
+const sum = (cells, key) => cells.reduce((count, cell) => count + cell[key], 0);
+const resultWord = (cells) => (sum(cells, "failed") ? "fails" : sum(cells, "passed") ? "passes" : "unsupported");
+
 function matrixCell(cells) {
   if (!cells.length) return "";
-  const sum = (key) => cells.reduce((count, cell) => count + cell[key], 0);
-  const word = sum("failed") ? "fails" : sum("passed") ? "passes" : "unsupported";
-  const title = cells.map((cell) =>
-    `opset ${cell.opset}: ${cell.passed} passed, ${cell.failed} failed, ${cell.unsupported} unsupported`);
-  return html("span", { class: "badge", "data-word": word, title: title.join("\n") },
-    `${sum("passed")}/${sum("passed") + sum("failed") + sum("unsupported")}`);
+  const title = [...grouped(cells, (cell) => cell.opset)].sort(([a], [b]) => a - b).map(([opset, own]) =>
+    `opset ${opset}: ${RESULTS.map((key) => `${sum(own, key)} ${key}`).join(", ")}`);
+  return html("span", { class: "badge", "data-word": resultWord(cells), title: title.join("\n") },
+    `${sum(cells, "passed")}/${RESULTS.reduce((count, key) => count + sum(cells, key), 0)}`);
 }
 
 function matrixTable(cells) {
@@ -71,7 +74,7 @@ function conformancePage({ conformance, corpus, coverage }) {
     html("h1", {}, "Conformance"),
     !conformance.length && note("To add a matrix, run: harness conform DIR -b SPEC --store FILE"),
     conformance.map((run) => [...new Set(run.matrix.map((cell) => cell.backend))].map((backend) =>
-      section(backend, note(`${moment(run.started)} UTC. Passed cases of all; point at one for its opsets.`),
+      section(backend, note(`${suiteOf(run)} · ${moment(run.started)} UTC. Passed cases of all; point at one for its opsets.`),
         matrixTable(run.matrix.filter((cell) => cell.backend === backend))))),
     corpus.length > 0 && section(`The corpus: ${failing.length} of ${corpus.length} fail`,
       table(["Case", "State"], failing.map((each) => [each.name, badge(each.state)]))),

@@ -7,6 +7,7 @@ import onnx
 import pytest
 from browsing import Browser
 from running import CORPUS, OLD_ORT, aimed, faulty, findings, harness, is_int8_clamping
+from selenium.webdriver.support.ui import WebDriverWait
 
 HOSTILE = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
 
@@ -32,6 +33,8 @@ def night(tmp_path_factory):
     aim = ["--types", "float32,int8", "--nodes", 4]
     aimed(OLD_ORT, store, "DequantizeLinear,Reshape", *aim, cases=400, status=1)
     harness("conform", CORPUS / "headline", "-b", "cpu", "--store", store)
+    harness("conform", CORPUS / "headline", "-b", OLD_ORT, "--store", store, status=1)
+    harness("conform", CORPUS / "not-a-bug", "-b", "cpu", "--store", store)
     harness("report", "--store", store, "--out", folder / "the site")
     with Browser() as browser:
         yield browser, folder / "the site", findings(store), swapped["id"]
@@ -39,7 +42,14 @@ def night(tmp_path_factory):
 
 def test_the_pages(night):
     """One test, since the browser and the night are dear to start in each of pytest's workers."""
-    for check in (show_the_news, search_and_sort, show_a_finding, keep_text_text, fit_a_phone):
+    for check in (
+        show_the_news,
+        search_and_sort,
+        show_a_finding,
+        compare_backends,
+        keep_text_text,
+        fit_a_phone,
+    ):
         check(*night)
 
 
@@ -82,6 +92,18 @@ def show_a_finding(browser, site, found, swapped):
     ]
 
 
+def compare_backends(browser, site, found, swapped):
+    assert OLD_ORT not in browser.visit(site, "scoreboard")
+    browser.all("select")[0].send_keys("headline")
+    WebDriverWait(browser, 30).until(lambda _: OLD_ORT in browser.all("main")[0].text)
+    first, second = (row.text.split()[:4] for row in browser.all("tbody tr")[:2])
+    assert first == ["cpu", "4", "0", "0"] and second[0] == OLD_ORT and int(second[2]) > 0
+    browser.visit(site, "scoreboard?suite=headline&type=int8")
+    assert [cell.text for cell in browser.all("section:first-of-type td:first-child")] == ["int8"]
+    assert "wrong on another" in browser.visit(site, "portability?suite=headline")
+    assert [row.text.split()[-2:] for row in browser.all("tbody tr")] == [["cpu", OLD_ORT]]
+
+
 def keep_text_text(browser, site, found, swapped):
     for page in ("", "findings", f"finding/{swapped}"):
         assert "<script>" in browser.visit(site, page)
@@ -93,7 +115,16 @@ def fit_a_phone(browser, site, found, swapped):
     colours = set()
     for scheme in ("light", "dark"):
         browser.imitate(375, 700, scheme)
-        for page in ("", "findings", f"finding/{swapped}", "trends", "coverage", "conformance"):
+        for page in (
+            "",
+            "findings",
+            f"finding/{swapped}",
+            "trends",
+            "coverage",
+            "conformance",
+            "scoreboard",
+            "portability",
+        ):
             browser.visit(site, page)
             assert browser.execute_script("return document.documentElement.scrollWidth") <= 375, (
                 page
