@@ -6,7 +6,7 @@
 #define CASE_BYTES ((size_t)1 << 30)
 #define REEXAMINING_SHARE 0.04
 
-enum { RULE_SAMPLING = 4 * FIRED_SAMPLING };
+enum { RULE_SAMPLING = 2 * FIRED_SAMPLING };
 // Only 3 in 100 failing cases fail without the optimizer alone, and their kernels fail in other
 // cases too.
 enum { EVERY_LEVEL_PERCENT = 15 };

@@ -4,7 +4,8 @@
 #include "generator/outlining.h"
 #include "model/editing.h"
 
-enum { VARIED_PERCENT = 15 };
+// Threads and packing matter most where there is much work.
+enum { VARIED_PERCENT = 15, LARGE_VARIED_PERCENT = 50 };
 
 static const ValueType *declared_type(Builder *builder, const Slot *slot) {
     static const char *const SYMBOLS[] = {"n0", "n1", "n2", "n3", "n4", "n5", "n6", "n7", "n8"};
@@ -113,7 +114,9 @@ void assemble(Builder *builder, Generated *generated) {
     if (model->ir_version >= 8 && choose_percent(builder->choices, 4))
         outline_function(arena, builder->choices, model);
     Names variations = builder->aim->variations;
-    if (variations.count && choose_percent(builder->choices, VARIED_PERCENT))
+    if (variations.count &&
+        choose_percent(builder->choices,
+                       builder->features.large ? LARGE_VARIED_PERCENT : VARIED_PERCENT))
         model->options = names_split(
             arena, variations.items[choose_below(builder->choices, variations.count)], ",");
 }

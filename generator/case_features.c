@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { EVERY_TYPE_PERCENT = 15 };
+
 Features choose_features(Choices *choices, const Aim *aim) {
     Features features = {0};
     features.daring.specials = choose_percent(choices, 12);
@@ -30,6 +32,11 @@ Features choose_features(Choices *choices, const Aim *aim) {
     features.motif_percent = aim->motifs_first ? 90 : CHOOSE(choices, int, 0, 15, 40, 80);
     features.constant_form =
         CHOOSE(choices, Form, FORM_INITIALIZER, FORM_INITIALIZER, FORM_CONSTANT_NODE);
+    // A runtime has a kernel for each type, and most models use two or three.
+    if (!aim->motifs_first && choose_percent(choices, EVERY_TYPE_PERCENT)) {
+        features.float_type = features.integer_type = TYPE_UNDEFINED;
+        features.motif_percent = 0;
+    }
     // About one large case in five is vast.
     if (!aim->motifs_first && choose_percent(choices, aim->large_percent)) {
         features.large = choose_percent(choices, 20) ? VAST_ELEMENTS : LONG_ELEMENTS;

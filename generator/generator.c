@@ -32,6 +32,11 @@ void aim_keep_domains(Aim *aim, Names owners) {
             aim->weights[SCHEMAS[i].op_index] = 0;
 }
 
+static void add_reader(Builder *builder, const void *slot) {
+    builder_draw(builder, CHOOSE(builder->choices, const char *, "Neg", "Abs", "Flatten"),
+                 (Slot *)slot);
+}
+
 static void add_motif(Builder *builder, const void *unused) {
     const Aim *aim = builder->aim;
     size_t index = choose_weighted(builder->choices, aim->motif_weights, aim->motifs.count);
@@ -42,10 +47,14 @@ static void add_motif(Builder *builder, const void *unused) {
     const Motif *motif = &aim->motifs.items[index];
     if (motif->whole || motif->newest_opset)
         suit_to_motif(builder, motif);
-    motif_build(builder, motif);
+    const Slot *result = motif_build(builder, motif);
     if (!may_overrun && builder->operator_count > aim->nodes + aim->nodes / 2)
         builder_give_up(builder);
     LIST_PUSH(builder->arena, builder->motifs, index);
+    // Some fusions leave an output of the graph alone, and a long motif is mostly the end of its
+    // case.
+    if (result && builder->operator_count >= aim->nodes && choose_percent(builder->choices, 50))
+        builder_attempt(builder, add_reader, result);
 }
 
 static void add_recent(Builder *builder, const void *unused) {

@@ -276,11 +276,11 @@ static Slot *build_term(Scene *scene, const Term *term, const Need *need) {
     }
 }
 
-void motif_build(Builder *builder, const Motif *motif) {
+Slot *motif_build(Builder *builder, const Motif *motif) {
     Scene scene = {
         builder, bends_begin(builder), {.arena = builder->arena}, {.arena = builder->arena}};
     size_t first_slot = builder->slots.count;
-    const Slot *last = NULL;
+    Slot *last = NULL;
     FOR_EACH (statement, motif->statements) {
         const Term *term = resolve(&scene, statement);
         Need need = {.types = term->kind == TERM_CALL || term->types ? REAL_TYPES : FLOAT_TYPES};
@@ -295,6 +295,7 @@ void motif_build(Builder *builder, const Motif *motif) {
         slot->hidden = !(choose_percent(builder->choices, 50) && bend_now(&scene.bends));
         slot->exposed = !slot->hidden && choose_percent(builder->choices, 50);
     }
+    return last;
 }
 
 Scene *scene_create(Builder *builder) {

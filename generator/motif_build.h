@@ -4,7 +4,8 @@
 
 #include "generator/step.h"
 
-void motif_build(Builder *builder, const Motif *motif);
+// Gives the value of its last step, which may be NULL.
+Slot *motif_build(Builder *builder, const Motif *motif);
 
 // For a recipe that is given as terms: the names and symbols that they share. Nothing is bent.
 typedef struct Scene Scene;

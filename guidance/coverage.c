@@ -28,11 +28,15 @@ static bool operators_left(Trial *trial, Setting setting, const char **operators
     return true;
 }
 
+// The passes that `setting` switches off stay off.
 static bool find_fired_rules(Arena *arena, Coverage *coverage, Trial *trial, Setting setting,
-                             const char *usual, Error *error) {
+                             Names rules, const char *usual, Error *error) {
     const char *without = NULL;
-    Names rules = setting.disabled;
-    if (!operators_left(trial, setting, &without, error))
+    Setting lacking = setting;
+    LIST_DETACH(trial->arena, lacking.disabled);
+    FOR_EACH (rule, rules)
+        LIST_PUSH(trial->arena, lacking.disabled, *rule);
+    if (!operators_left(trial, lacking, &without, error))
         return false;
     if (string_equal(usual, without))
         return true;
@@ -40,26 +44,31 @@ static bool find_fired_rules(Arena *arena, Coverage *coverage, Trial *trial, Set
         keep_names(arena, &coverage->fired, rules);
         return true;
     }
-    Setting first = setting, second = setting;
-    first.disabled.count /= 2;
-    second.disabled = (Names){rules.items + rules.count / 2, rules.count - rules.count / 2};
-    return find_fired_rules(arena, coverage, trial, first, usual, error) &&
-           find_fired_rules(arena, coverage, trial, second, usual, error);
+    size_t half = rules.count / 2;
+    return find_fired_rules(arena, coverage, trial, setting, (Names){rules.items, half}, usual,
+                            error) &&
+           find_fired_rules(arena, coverage, trial, setting,
+                            (Names){rules.items + half, rules.count - half}, usual, error);
 }
 
 bool coverage_note_passes(Arena *arena, Coverage *coverage, Trial *trial, const Outcome *outcome,
                           bool probes_rules, Error *error) {
     Setting setting = outcome->setting;
+    Names unseen = {0};
     keep_names(arena, &coverage->fired, outcome->reply.fired);
-    FOR_EACH (pass, setting.target->capabilities->passes)
+    FOR_EACH (pass, setting.target->capabilities->passes) {
+        // Another pass may do a rule's work when the rule is off, as constant folding does.
+        if (!pass->rules.count && probes_rules)
+            LIST_PUSH(trial->arena, setting.disabled, pass->name);
         FOR_EACH (rule, pass->rules)
             if (probes_rules && names_contain(outcome->reply.fired, pass->name) &&
                 !names_contain(coverage->fired, *rule))
-                LIST_PUSH(trial->arena, setting.disabled, *rule);
+                LIST_PUSH(trial->arena, unseen, *rule);
+    }
     const char *usual = NULL;
-    return !setting.disabled.count || outcome->verdict != VERDICT_PASS ||
-           (operators_left(trial, outcome->setting, &usual, error) &&
-            find_fired_rules(arena, coverage, trial, setting, usual, error));
+    return !unseen.count || outcome->verdict != VERDICT_PASS ||
+           (operators_left(trial, setting, &usual, error) &&
+            find_fired_rules(arena, coverage, trial, setting, unseen, usual, error));
 }
 
 void coverage_note_culprit(Arena *arena, Coverage *coverage, const Target *target,

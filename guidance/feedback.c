@@ -6,11 +6,9 @@
 
 enum { STEERING_PERIOD = 256, NOVELTY_SLOTS = 1 << 16 };
 
-#define BLOCK_CREDIT 0.5
-
-// Of one operator or motif. All three decay, so that the aim follows what is known now.
+// Of one operator or motif. All four decay, so that the aim follows what is known now.
 typedef struct {
-    double uses, wasted, novelty;
+    double uses, wasted, novelty, blocks;
     uint32_t base;
 } Record;
 
@@ -56,14 +54,32 @@ uint64_t node_kind(const Node *node, const Evaluation *evaluation) {
     return kind;
 }
 
-static void steer(Record *record, uint32_t *weight) {
-    double waste = record->wasted / (record->uses + 10),
-           novelty = (record->novelty + 1) / (record->uses + 10);
-    double factor = LESSER(0.5 + 5 * novelty, 2.5) * GREATER(1 - 12 * waste, 0.15);
-    *weight = record->base ? GREATER((uint32_t)(record->base * factor), 1) : 0;
-    record->uses *= 0.98;
-    record->wasted *= 0.98;
-    record->novelty *= 0.98;
+// Which node of a case reached new code is not known, so each gets the credit, and what tells is
+// how far one lies above the mean. One that is seldom used counts as twice the mean.
+static double promise(const Record *record, double mean) {
+    enum { DOUBT = 30 };
+    double ratio = mean > 0 ? (record->blocks / mean + 2 * DOUBT) / (record->uses + DOUBT) : 1;
+    return LESSER(GREATER(ratio * ratio * ratio, 0.4), 8);
+}
+
+static void steer(Record *records, uint32_t *weights, size_t count) {
+    double uses = 0, blocks = 0;
+    for (size_t i = 0; i < count; i++) {
+        uses += records[i].uses;
+        blocks += records[i].blocks;
+    }
+    for (Record *record = records; record < records + count; record++) {
+        double waste = record->wasted / (record->uses + 10),
+               novelty = (record->novelty + 1) / (record->uses + 10);
+        double factor = LESSER(0.5 + 5 * novelty, 2.5) * GREATER(1 - 12 * waste, 0.15) *
+                        promise(record, uses > 0 ? blocks / uses : 0);
+        weights[record - records] =
+            record->base ? GREATER((uint32_t)(record->base * factor), 1) : 0;
+        record->uses *= 0.98;
+        record->wasted *= 0.98;
+        record->novelty *= 0.98;
+        record->blocks *= 0.98;
+    }
 }
 
 void feedback_note_case(Feedback *feedback, const Generated *generated, const Names *fired) {
@@ -82,19 +98,16 @@ void feedback_note_case(Feedback *feedback, const Generated *generated, const Na
     }
     if (++feedback->cases % STEERING_PERIOD)
         return;
-    for (size_t i = 0; i < MAX_OPERATORS; i++)
-        steer(&feedback->operators[i], &feedback->aim->weights[i]);
-    for (size_t i = 0; i < feedback->aim->motifs.count; i++)
-        steer(&feedback->motifs[i], &feedback->aim->motif_weights[i]);
+    steer(feedback->operators, feedback->aim->weights, MAX_OPERATORS);
+    steer(feedback->motifs, feedback->aim->motif_weights, feedback->aim->motifs.count);
 }
 
 void feedback_note_blocks(Feedback *feedback, const Generated *generated, size_t blocks) {
-    // Which of them did it is not known, but the one that keeps doing it adds up.
-    double credit = BLOCK_CREDIT * log2(1 + (double)blocks);
+    double credit = log2(1 + (double)blocks);
     FOR_EACH (node, generated->nodes)
-        feedback->operators[node->schema->op_index].novelty += credit;
+        feedback->operators[node->schema->op_index].blocks += credit;
     FOR_EACH (motif, generated->motifs)
-        feedback->motifs[*motif].novelty += credit;
+        feedback->motifs[*motif].blocks += credit;
 }
 
 void feedback_note_waste(Feedback *feedback, const Generated *generated) {

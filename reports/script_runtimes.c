@@ -22,7 +22,7 @@ static const char ONNXRUNTIME[] =
     "%s%s";
 
 static const char SAVING[] = "    options.optimized_model_filepath = saved = "
-                             "os.path.join(tempfile.mkdtemp(), \"saved.onnx\")\n";
+                             "os.path.join(tempfile.mkdtemp(), \"saved.%s\")\n";
 static const char RELOADING[] =
     "    options.optimized_model_filepath = \"\"\n"
     "    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL\n"
@@ -146,7 +146,7 @@ static void write_option(Buffer *lines, Property option) {
         buffer_format(lines, ENTRY, python_string(arena, strchr(key, '.') + 1),
                       python_string(arena, option.value));
     if (string_equal(key, "reload"))
-        buffer_format(lines, SAVING);
+        buffer_format(lines, SAVING, string_equal(option.value, "ort") ? "ort" : "onnx");
 }
 
 static const char *onnxruntime_source(Arena *arena, const BugReport *report, Options options) {

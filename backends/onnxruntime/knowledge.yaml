@@ -36,6 +36,13 @@ variations:
   - arena=on
   - config.session.disable_prepacking=1
   - config.session.qdqisint8allowed=1
+  - config.session.disable_quant_qdq=1
+  - config.session.disable_aot_function_inlining=1
+  - config.session.graph_optimizations_loop_level=2
+  - config.session.enable_dq_matmulnbits_fusion=1
+  - threads=2,config.session.dynamic_block_base=4
+  - threads=2,config.session.prepack.enable_parallel=1
+  - reload=ort
   - reload=onnx
   - "reload=onnx,config.session.optimized_model_external_initializers_file_name=saved.data,\
     config.session.optimized_model_external_initializers_min_size_in_bytes=1"

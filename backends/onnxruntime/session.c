@@ -16,10 +16,10 @@ static const char CONFIG[] = "config.";
 typedef struct {
     uint64_t threads;
     bool memory_pattern, arena, parallel, reload;
+    size_t own_format; // 1 if it reloads from the ORT format
 } Choices;
 
 static bool choose(Arena *arena, Property option, Choices *choices, Error *error) {
-    size_t index = 0;
     if (string_equal(option.key, "threads"))
         return parse_count(option.value, 1, 256, &choices->threads, error);
     if (string_equal(option.key, "memory_pattern"))
@@ -30,7 +30,7 @@ static bool choose(Arena *arena, Property option, Choices *choices, Error *error
         return parse_switch(option.value, &choices->parallel, error);
     choices->reload |= string_equal(option.key, "reload");
     return !string_equal(option.key, "reload") ||
-           parse_word(arena, option.value, "format", "onnx", &index, error);
+           parse_word(arena, option.value, "format", "onnx ort", &choices->own_format, error);
 }
 
 bool session_check_options(Arena *arena, Options options, Error *error) {
@@ -198,7 +198,10 @@ bool session_load(Runtime *runtime, const Request *request, OrtSession **session
     if (in_folder && !make_folder(runtime))
         return false;
     int file = request->wants_optimized && !in_folder ? memfd_create("optimized", MFD_CLOEXEC) : -1;
-    const char *saved = in_folder  ? path_join(arena, runtime->scratch_folder, "saved.onnx")
+    // The library takes the format from the name.
+    const char *name =
+        loading.choices.own_format && !request->wants_optimized ? "saved.ort" : "saved.onnx";
+    const char *saved = in_folder  ? path_join(arena, runtime->scratch_folder, name)
                         : file < 0 ? NULL
                                    : arena_format(arena, "/proc/self/fd/%d", file);
     bool loaded = load_as_given(&loading, saved, session) &&

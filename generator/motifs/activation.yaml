@@ -25,7 +25,7 @@ motifs:
       - x = raw | raw | Add(raw, const[raw@-1])
       - factor = Add(Mul(Mul(x, 0.044715), x), 1)
       - gate = Add(Tanh(Mul(Mul(x, 0.7978845608028654), factor)), 1)
-      - y = Mul(Mul(x, 0.5), gate) | Mul(x, Mul(gate, 0.5))
+      - y = Mul(Mul(x, 0.5), gate) | Mul(Mul(x, 0.5), gate) | Mul(x, Mul(gate, 0.5))
   bias-then-activation:
     steps:
       - x = features

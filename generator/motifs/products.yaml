@@ -65,7 +65,7 @@ motifs:
       - moved = product | product | Reshape|Transpose(product, ...) | Reshape(product, [-1, N])
       - y = BatchNormalization(moved, ...)
   # A layer of experts: a router picks some for each token, and weighs their results.
-  routed-experts:
+  experts-by-group:
     weight: 60
     steps:
       - x = any<floats>[M, K]

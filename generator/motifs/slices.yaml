@@ -62,11 +62,23 @@ motifs:
   slices-as-space-to-depth:
     steps:
       - x = any[1 | 2, 1 | 2 | 3, 2 | 4 | 6, 2 | 4]
-      - a = Slice<starts=[0, 0], ends=[end, end], axes=[2, 3], steps=[2, 2]>(x)
-      - b = Slice<starts=[0, 1], ends=[end, x@3 | end], axes=[2, 3], steps=[2, 2]>(x)
-      - c = Slice<starts=[1, 0], ends=[x@2 | end, end], axes=[2, 3], steps=[2, 2]>(x)
-      - d = Slice<starts=[1, 1], ends=[end, end], axes=[2, 3] | [-2, -1], steps=[2, 2]>(x)
+      - a = Slice<starts=[0, 0], ends=[inf, inf], axes=[2, 3], steps=[2, 2]>(x)
+      - b = Slice<starts=[0, 1], ends=[inf, inf | inf | x@3], axes=[2, 3], steps=[2, 2]>(x)
+      - c = Slice<starts=[1, 0], ends=[inf | inf | end, inf], axes=[2, 3], steps=[2, 2]>(x)
+      - d = Slice<starts=[1, 1], ends=[inf, inf], axes=[2, 3] | [-2, -1], steps=[2, 2]>(x)
       - y = Concat<axis=1 | -3>(a, b, c, d) | Concat<axis=1>(a, c, b, d) | Concat<axis=1>(d, a, b, c)
+  # Exporters write one Slice for each axis.
+  slices-by-axis-as-space-to-depth:
+    weight: 50
+    steps:
+      - x = any[1 | 2, 1 | 2 | 3, 2 | 4 | 6, 2 | 4]
+      - even = Slice<starts=[0], ends=[inf], axes=[2], steps=[2]>(x)
+      - odd = Slice<starts=[1], ends=[inf], axes=[2], steps=[2]>(x)
+      - a = Slice<starts=[0], ends=[inf], axes=[3], steps=[2]>(even)
+      - b = Slice<starts=[1], ends=[inf], axes=[3], steps=[2]>(even)
+      - c = Slice<starts=[0], ends=[inf], axes=[3], steps=[2]>(odd)
+      - d = Slice<starts=[1], ends=[inf], axes=[3], steps=[2]>(odd)
+      - y = Concat<axis=1>(a, b, c, d) | Concat<axis=1>(a, c, b, d)
   split-and-joined:
     steps:
       - part = Split(any, ...)
