@@ -4,6 +4,7 @@
 
 // What the oracle may spend on one node. Larger cases find no more bugs, and find them later.
 enum { NODE_WORK = 60000, USUAL_ELEMENTS = 96, WIDE_ELEMENTS = 768, LEAST_TIGHT_PERCENT = 80 };
+enum { BLURRED_END_PERCENT = 25 };
 
 bool builder_attempt(Builder *builder, void (*build)(Builder *, const void *),
                      const void *context) {
@@ -191,7 +192,8 @@ Slot *builder_map_input(Builder *builder, const Value *map) {
     return slot;
 }
 
-static bool is_worth_keeping(const Builder *builder, const Allowed *value, bool random) {
+static bool is_worth_keeping(const Builder *builder, Slot *slot, bool random) {
+    const Allowed *value = slot->value;
     Tightness tightness = allowed_tightness(value);
     // An output of unknown rank could not be declared.
     if (value->kind == VALUE_OTHER || value->doubt || tightness.elements > most_elements(builder) ||
@@ -204,8 +206,15 @@ static bool is_worth_keeping(const Builder *builder, const Allowed *value, bool 
         tightness = (Tightness){tightness.elements - tightness.open, tightness.tight};
     if (random || (builder->features.open && tightness.open))
         return true;
-    return !tightness.open && (builder->features.blurry ||
-                               100 * tightness.tight >= LEAST_TIGHT_PERCENT * tightness.elements);
+    if (tightness.open)
+        return false;
+    if (builder->features.blurry ||
+        100 * tightness.tight >= LEAST_TIGHT_PERCENT * tightness.elements)
+        return true;
+    // Long kernels, such as attention's, are seldom tight. Some are kept, but nothing builds on
+    // them.
+    slot->hidden = true;
+    return !builder->subgraph_depth && choose_percent(builder->choices, BLURRED_END_PERCENT);
 }
 
 Slot *builder_add_node(Builder *builder, Node node, Slot *const *operands, size_t output_count,
@@ -234,7 +243,7 @@ Slot *builder_add_node(Builder *builder, Node node, Slot *const *operands, size_
         results[name - node.outputs.items] = slot;
         slot->hidden =
             evaluation->random || slot->value->key_type; // no operator reads a list of maps
-        if (!is_worth_keeping(builder, slot->value, evaluation->random))
+        if (!is_worth_keeping(builder, slot, evaluation->random))
             builder_give_up(builder);
     }
     if (first == builder->slots.count ||
