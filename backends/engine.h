@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/case.h"
+#include "model/narrowing.h"
 
 typedef enum { LEVEL_NONE, LEVEL_BASIC, LEVEL_EXTENDED, LEVEL_ALL, LEVEL_COUNT } Level;
 
@@ -17,18 +18,19 @@ typedef struct {
     const char *name, *version;
     int newest_opset;
     TypeSet types;
-    Names operators;   // none listed means all
-    LIST(Pass) passes; // in the order in which they run
-    bool one_level;    // it has no way to run unoptimized
-    bool rewrites;     // it answers with a model instead of results, and the oracle runs that
-    TypeSet narrowed;  // types that it computes in 32 bits, by design
-    bool reads_files;  // it takes a model whose weights are external data
-    bool saturates;    // on this processor, its uint8 by int8 products are added in 16-bit pairs
-    Names domains;     // the others whose operators it has
-    Names variations;  // each is options, with commas between, that must not change a result
-    uint64_t blocks;   // of its code that are watched; see blocks.h
-    bool cannot_fork;  // not sent: its state would not survive in a child process
-    bool takes_maps;   // as inputs
+    Names operators;     // none listed means all
+    LIST(Pass) passes;   // in the order in which they run
+    bool one_level;      // it has no way to run unoptimized
+    bool rewrites;       // it answers with a model instead of results, and the oracle runs that
+    TypeSet narrowed;    // types that it computes in 32 bits, by design
+    bool reads_files;    // it takes a model whose weights are external data
+    bool saturates;      // on this processor, its uint8 by int8 products are added in 16-bit pairs
+    Names domains;       // the others whose operators it has
+    Names variations;    // each is options, with commas between, that must not change a result
+    uint64_t blocks;     // of its code that are watched; see blocks.h
+    bool cannot_fork;    // not sent: its state would not survive in a child process
+    bool takes_maps;     // as inputs
+    Narrowing narrowing; // of a tool that rewrites models
 } Capabilities;
 
 typedef struct {
@@ -54,6 +56,10 @@ typedef struct {
     Status status;
     const char *message;
     Values outputs;
+    // Not sent. Of a rewritten model: the oracle cannot run it; a declaration that the run belies.
+    bool unjudged;
+    const char *flaw;
+    Values calibration; // not sent: the original's outputs on the runtime that calibrated the tool
 } Run;
 
 typedef struct {

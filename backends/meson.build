@@ -43,6 +43,8 @@ foreach name, inputs : {
   'python_bridge': [
     'python/harness_wire.py',
     'python/harness_targets.py',
+    'python/harness_rewrites.py',
+    'python/harness_calibration.py',
     'python/harness_tools.py',
     'python/harness_bridge.py',
   ],

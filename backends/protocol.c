@@ -49,6 +49,9 @@ typedef enum {
     TAG_EDGES,
     TAG_WALL_NANOSECONDS,
     TAG_AS_FIRST,
+    TAG_ROUNDS_TO = 54,
+    TAG_ROUNDED_OPERATOR,
+    TAG_CALIBRATES,
     TAG_TAKES_MAPS = 59,
     TAG_VALUE = 60, // plus the ValueKind
 } Tag;
@@ -158,6 +161,9 @@ Frame greeting_encode(Arena *arena, const Greeting *greeting) {
     put_number(&frame, TAG_READS_FILES, capabilities->reads_files);
     put_number(&frame, TAG_SATURATES, capabilities->saturates);
     put_number(&frame, TAG_TAKES_MAPS, capabilities->takes_maps);
+    put_number(&frame, TAG_ROUNDS_TO, capabilities->narrowing.type);
+    put_names(&frame, TAG_ROUNDED_OPERATOR, capabilities->narrowing.operators);
+    put_number(&frame, TAG_CALIBRATES, capabilities->narrowing.calibrates);
     put_names(&frame, TAG_OPERATOR, capabilities->operators);
     FOR_EACH (domain, capabilities->domains)
         put_text(&frame, TAG_DOMAIN, *domain);
@@ -315,6 +321,16 @@ bool greeting_decode(Arena *arena, Bytes message, Greeting *greeting, Error *err
         case TAG_BLOCKS: capabilities->blocks = LESSER(records.number, MOST_BLOCKS); break;
         case TAG_DOMAIN: LIST_PUSH(arena, capabilities->domains, text_of(&records)); break;
         case TAG_TAKES_MAPS: capabilities->takes_maps = records.number; break;
+        case TAG_ROUNDS_TO:
+            if (records.number >= TYPE_COUNT ||
+                (records.number && !type_set_has(NARROWING_TYPES, (ElementType)records.number)))
+                return FAIL(error, "the type that it rounds to is not float16, bfloat16 or int8");
+            capabilities->narrowing.type = (ElementType)records.number;
+            break;
+        case TAG_ROUNDED_OPERATOR:
+            LIST_PUSH(arena, capabilities->narrowing.operators, text_of(&records));
+            break;
+        case TAG_CALIBRATES: capabilities->narrowing.calibrates = records.number; break;
         case TAG_OPERATOR: LIST_PUSH(arena, capabilities->operators, text_of(&records)); break;
         case TAG_PASS: LIST_PUSH(arena, capabilities->passes, (Pass){text_of(&records)}); break;
         case TAG_RULE:

@@ -33,9 +33,9 @@ static void print_elements(Arena *arena, FILE *stream, const Diagnosis *diagnosi
         other = arena_format(arena, "%s (opt=%s)", target_label(arena, outcome->other.target),
                              level_name(outcome->other.level));
     else if (mismatch->expected)
-        other = outcome->rule == &RULE_NOISE                   ? "exact"
-                : outcome->symptom == SYMPTOM_NONDETERMINISTIC ? "first run"
-                                                               : "stored";
+        other = outcome->rule == &RULE_NOISE || outcome->rule == &RULE_NARROW_NOISE ? "exact"
+                : outcome->symptom == SYMPTOM_NONDETERMINISTIC                      ? "first run"
+                                                                                    : "stored";
     Table table = {arena};
     TABLE_ROW(&table, "element",
               outcome->other.target ? target_label(arena, diagnosis->target) : "actual", other);
@@ -98,7 +98,7 @@ void print_diagnosis(Arena *arena, FILE *stream, const Diagnosis *diagnosis) {
                 text_shortened(arena, node, LINE_WIDTH));
     if (diagnosis->rate < 1)
         fprintf(stream, "  flaky    it showed in %.0f%% of further runs\n", 100 * diagnosis->rate);
-    if (outcome->rule == &RULE_NOISE && outcome->excess > 0)
+    if (outcome->excess > 0)
         fprintf(stream, "  error    %s\n",
                 isfinite(outcome->excess)
                     ? arena_format(arena, "%.0f times the noise", outcome->excess)

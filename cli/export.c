@@ -26,7 +26,9 @@ static void add_expectations(Arena *arena, const Profile *profile, Case *test_ca
         allowed->type == TYPE_STRING)
         return;
     Cell cell = allowed_get(allowed, evidence->element);
-    if (evaluation->plain || report->failure->verdict == VERDICT_DIVERGENCE) {
+    if (evidence->reach > 0) {
+        cell = cell_widen(cell_exact(cell.nominal), 0, evidence->reach);
+    } else if (evaluation->plain || report->failure->verdict == VERDICT_DIVERGENCE) {
         Noise *noise = noise_create(arena, evaluation, &test_case->model, set->inputs);
         cell = cell_widen(cell_exact(cell.nominal), 0,
                           noise_reach(noise, evidence->output, evidence->element));

@@ -64,6 +64,7 @@ static bool add_level_results(Evidence *evidence, const Fault *fault, Trial *tri
         evidence->log = backtrace_describe(trial->arena, outcome.reply.log);
         evidence->output = outcome.part ? 0 : outcome.output;
         evidence->element = outcome.part ? 0 : outcome.mismatch.wrong[0];
+        evidence->reach = outcome.reach;
         if (outcome.symptom == SYMPTOM_HANG)
             break;
     }

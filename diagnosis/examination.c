@@ -169,7 +169,9 @@ static bool look_closer(Examination *examination, Diagnosis *diagnosis, Error *e
     Outcome *outcome = &diagnosis->outcome;
     Windows *windows = &diagnosis->windows;
     bool by_noise = outcome->rule == &RULE_NOISE;
+    // A quantizer would give a part other scales than it has in the whole.
     if (reply_run(&outcome->reply, outcome->set).status != STATUS_OK ||
+        trial_narrow_noise(trial, diagnosis->target, outcome->set) ||
         (verdict_is_finding(outcome->verdict) && !by_noise)) {
         diagnosis->checked_share =
             outcome->verdict == VERDICT_PASS || verdict_is_finding(outcome->verdict);

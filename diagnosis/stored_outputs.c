@@ -42,7 +42,9 @@ Agreement compare_stored_outputs(Examination *examination, Diagnosis *diagnosis,
             Run run = reply_run(&each->reply, set);
             size_t count = test_case->sets.items[set].outputs.count;
             runs++;
-            if (!count || run.status != STATUS_OK || run.outputs.count != count || interrupted() ||
+            // No tolerance suits a narrower type.
+            if (!count || diagnosis->target->capabilities->narrowing.type ||
+                run.status != STATUS_OK || run.outputs.count != count || interrupted() ||
                 (trial_evaluation(trial, diagnosis->target->profile, set)->random &&
                  trial_evaluation(trial, diagnosis->target->profile, set)->status != NODE_DONE))
                 continue;

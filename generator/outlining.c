@@ -4,16 +4,21 @@
 
 static const char DOMAIN[] = "local";
 
-// One attribute of each node may come from the caller.
-static void pass_attribute(Arena *arena, Choices *choices, Node *inner, Function *function,
-                           Node *call) {
+// One attribute of each node may come from the caller or, from IR version 9, from a default.
+static void pass_attribute(Arena *arena, Choices *choices, const Model *model, Node *inner,
+                           Function *function, Node *call) {
     if (!inner->attributes.count || choose_percent(choices, 50))
         return;
     Attribute *attribute = &inner->attributes.items[choose_below(choices, inner->attributes.count)];
     Attribute passed = *attribute;
-    passed.name = arena_format(arena, "a%zu", function->attributes_without_default.count);
-    LIST_PUSH(arena, function->attributes_without_default, passed.name);
-    LIST_PUSH(arena, call->attributes, passed);
+    passed.name = arena_format(
+        arena, "a%zu", function->attributes_without_default.count + function->defaults.count);
+    if (model->ir_version >= 9 && choose_percent(choices, 30)) {
+        LIST_PUSH(arena, function->defaults, passed);
+    } else {
+        LIST_PUSH(arena, function->attributes_without_default, passed.name);
+        LIST_PUSH(arena, call->attributes, passed);
+    }
     *attribute = (Attribute){attribute->name, attribute->kind, passed.name};
 }
 
@@ -63,7 +68,7 @@ void outline_function(Arena *arena, Choices *choices, Model *model) {
             if (**name && is_needed_later(arena, &graph, to, *name))
                 LIST_PUSH(arena, call.outputs, *name);
         }
-        pass_attribute(arena, choices, &node, &function, &call);
+        pass_attribute(arena, choices, model, &node, &function, &call);
         LIST_PUSH(arena, function.body.nodes, node);
     }
     FOR_EACH (name, call.inputs)

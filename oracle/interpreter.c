@@ -4,6 +4,7 @@
 #include "oracle/bulk/bulk.h"
 #include "oracle/domains/definition.h"
 #include "oracle/folded_scale.h"
+#include "oracle/rounder.h"
 #include "support/clock.h"
 
 #include <pthread.h>
@@ -121,6 +122,8 @@ static void dispatch(Call *call) {
     const Plain *plain = call->evaluation->plain;
     for (size_t i = 0; plain && i < call->input_count; i++)
         call->inputs[i] = call_as_read(call, call->inputs[i]);
+    if (plain && plain->manner.rounder)
+        round_operands(plain->manner.rounder, call);
     if (!plain || !call->row->op || !call_bulk(call))
         call->row->kernel(call);
     if (!plain && call->output_count && call->outputs[0])
@@ -156,6 +159,8 @@ static NodeStatus run_call(Call *call) {
     dispatch(call);
     if (plain) {
         settle_outputs(call);
+        if (plain->manner.rounder)
+            watch_results(plain->manner.rounder, call);
         plain->opened = opened_before ? opened_before : plain->opened;
     }
     return NODE_DONE;

@@ -173,7 +173,8 @@ static NoiseVerdict weigh_values(Arena *scratch, const Question *question) {
                 : *output->spreads.items[k];
         Distance distance =
             spread_distance(&spread, expected.items[k], actual.items[k],
-                            (Sets){sets[k], output->opened, question->noise->may_overflow});
+                            (Sets){sets[k], output->opened, question->noise->may_overflow},
+                            (Thresholds){ELEMENT_THRESHOLD, MEAN_THRESHOLD});
         // Twins that overflow come to NaN, which a comparison hides. They then agree by chance.
         if (distance.excess > 1 && question->noise->overflowed && sets[k] &&
             actual.items[k]->type == TYPE_BOOL)

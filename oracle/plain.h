@@ -21,6 +21,7 @@ typedef struct {
     // If set, is shown each value that the main graph computes, and no output keeps its elements.
     void (*visit)(void *context, const char *name, const Allowed *value);
     void *context;
+    struct Rounder *rounder; // if set, nodes read values as a narrower type holds them
 } Manner;
 
 // One node's results, held against those that a backend gave.

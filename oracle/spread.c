@@ -234,15 +234,16 @@ static Tally tally_errors(const Spread *spread, const double *noise, const Tenso
 }
 
 Distance spread_distance(const Spread *spread, const Tensor *expected, const Tensor *actual,
-                         Sets sets) {
+                         Sets sets, Thresholds thresholds) {
     double noise[SIZE_CLASSES], usual = 0;
     pool_noise(spread, noise);
     for (int size = 0; size < SIZE_CLASSES; size++)
         usual = hypot(usual, noise[size] > 0 ? spread->energy[size] / noise[size] : 0);
     Distance distance = {0};
-    Tally tally = tally_errors(spread, noise, expected, actual, sets, ELEMENT_THRESHOLD, &distance);
+    Tally tally =
+        tally_errors(spread, noise, expected, actual, sets, thresholds.element, &distance);
     double mean = tally.differing < LEAST_FOR_MEAN ? 0 : sqrt(tally.squares) / usual;
-    distance.excess = GREATER(tally.worst / ELEMENT_THRESHOLD, mean / MEAN_THRESHOLD);
+    distance.excess = GREATER(tally.worst / thresholds.element, mean / thresholds.mean);
     distance.in_noise = GREATER(tally.worst, mean);
     distance.blurred = tally.far > actual->count / 10;
     // No element stands out, so those that are further off than the mean are shown.

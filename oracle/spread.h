@@ -8,6 +8,10 @@
 #define ELEMENT_THRESHOLD 10.0
 #define MEAN_THRESHOLD 5.0
 
+typedef struct {
+    double element, mean;
+} Thresholds;
+
 // Each class spans a factor of 16.
 enum { SIZE_CLASSES = 513 };
 
@@ -48,7 +52,7 @@ typedef struct {
 } Sets;
 
 Distance spread_distance(const Spread *spread, const Tensor *expected, const Tensor *actual,
-                         Sets sets);
+                         Sets sets, Thresholds thresholds);
 
 // Whether they agree to within what the noise of one long sum allows, so that no twin is needed.
 bool tensors_are_near(const Tensor *expected, const Tensor *actual);

@@ -28,6 +28,7 @@ reports = declare_dependency(
       'reproduction.c',
       'script.c',
       'script_runtimes.c',
+      'script_tools.c',
       'summary.c',
     ),
     site,

@@ -2,6 +2,7 @@
 
 #include "backends/spec.h"
 #include "reports/python_source.h"
+#include "reports/script_tools.h"
 #include "support/checked.h"
 #include "support/text.h"
 
@@ -76,10 +77,9 @@ static const char OPENVINO[] =
     "        return tensor.data.copy()\n"
     "    return to_array(T(dims=tensor.shape, data_type=code, raw_data=tensor.data.tobytes()))\n";
 
-static const char EVALUATION[] = "print(\"%s\", %s.__version__)\n"
+static const char EVALUATION[] = "print(\"onnx\", onnx.__version__)\n"
                                  "\n\ndef load(level):\n"
-                                 "%s"
-                                 "    evaluator = ReferenceEvaluator(%s)\n"
+                                 "    evaluator = ReferenceEvaluator(model)\n"
                                  "    return lambda: evaluator.run(None, feeds)\n";
 
 static const char ONNX_BACKEND[] =
@@ -173,42 +173,13 @@ static const char *onnxruntime_source(Arena *arena, const BugReport *report, Opt
                         raw ? RAW_RUN : "    return lambda: session.run(None, feeds)\n");
 }
 
-// onnx.reference would not notice what trial/rewritten.c says here.
-static const char *interface_check(const char *title) {
-    if (!title || !g_str_has_prefix(title, "the rewritten model"))
-        return "";
-    return "    names = [[value.name for value in each.graph.output] for each in (model, "
-           "rewritten)]\n"
-           "    assert names[0] == names[1], \"the rewritten model has other outputs\"\n"
-           "    for value in rewritten.graph.input:\n"
-           "        dims = [dim.dim_value for dim in value.type.tensor_type.shape.dim]\n"
-           "        fits = all(dim in (0, size) for dim, size in zip(dims, "
-           "np.shape(feeds.get(value.name))))\n"
-           "        assert fits, f\"the rewritten model refuses the inputs: for {value.name} it "
-           "takes {dims}\"\n";
-}
-
-static ScriptRuntime python_runtime(Arena *arena, const char *module, const char *title) {
-    static const struct {
-        const char *modules, *package, *call;
-    } TOOLS[] = {
-        {"onnxsim", "onnxsim", "onnxsim.simplify(copy, mutable_initializer=True)[0]"},
-        {"onnxslim", "onnxslim", "onnxslim.slim(copy)"},
-        {"onnxscript onnxscript.optimizer", "onnxscript", "onnxscript.optimizer.optimize(copy)"},
-    };
-    if (string_equal(module, "onnx.reference"))
-        return (ScriptRuntime){arena_format(arena, EVALUATION, "onnx", "onnx", "", "model")};
-    for (size_t i = 0; i < COUNT_OF(TOOLS); i++) {
-        const char *rewriting =
-            arena_format(arena,
-                         "    copy = onnx.load_from_string(model.SerializeToString())\n"
-                         "    rewritten = %s\n"
-                         "    onnx.checker.check_model(rewritten, full_check=True)\n%s",
-                         TOOLS[i].call, interface_check(title));
-        if (word_is_among(module, TOOLS[i].modules))
-            return (ScriptRuntime){arena_format(arena, EVALUATION, TOOLS[i].package,
-                                                TOOLS[i].package, rewriting, "rewritten")};
-    }
+static ScriptRuntime python_runtime(Arena *arena, const BugReport *report, Options options) {
+    const char *module = options_find(options, "module"),
+               *source = string_equal(module, "onnx.reference")
+                             ? EVALUATION
+                             : tool_source(arena, report, options);
+    if (source)
+        return (ScriptRuntime){source};
     return (ScriptRuntime){arena_format(arena, ONNX_BACKEND, python_string(arena, module)),
                            .imports_named_module = true};
 }
@@ -226,7 +197,6 @@ ScriptRuntime script_runtime(Arena *arena, const BugReport *report) {
         return (ScriptRuntime){onnxruntime_source(arena, report, spec.options), .has_levels = true};
     if (string_equal(failure->backend, "openvino"))
         return (ScriptRuntime){OPENVINO};
-    return string_equal(spec.name, "python") && module
-               ? python_runtime(arena, module, failure->title)
-               : (ScriptRuntime){0};
+    return string_equal(spec.name, "python") && module ? python_runtime(arena, report, spec.options)
+                                                       : (ScriptRuntime){0};
 }

@@ -16,7 +16,8 @@ typedef struct {
     Names elements;
     Bytes before, after;    // the model round the culprit
     size_t output, element; // the first that is wrong
-    double rate;            // the share of runs in which it shows
+    double reach; // how far a narrower type may move that element; 0 for any other failure
+    double rate;  // the share of runs in which it shows
 } Evidence;
 
 typedef enum {

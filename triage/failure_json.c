@@ -29,6 +29,8 @@ const char *evidence_to_json(Arena *arena, Evidence evidence) {
                   "elements", json_texts(evidence.elements), "before", json_base64(evidence.before),
                   "after", json_base64(evidence.after), "output", (json_int_t)evidence.output,
                   "element", (json_int_t)evidence.element, "rate", evidence.rate);
+    if (evidence.reach > 0)
+        json_object_set_new(object, "reach", json_real(evidence.reach));
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
         json_object_set_new(object, TEXTS[i].key, json_text(*text_field(&evidence, i)));
     return json_finish(arena, object);
@@ -59,6 +61,7 @@ Evidence evidence_from_json(Arena *arena, const char *text) {
                          .after = read_bytes(arena, json_object_get(object, "after")),
                          .output = (size_t)json_integer_value(json_object_get(object, "output")),
                          .element = (size_t)json_integer_value(json_object_get(object, "element")),
+                         .reach = json_number_value(json_object_get(object, "reach")),
                          .rate = json_number_value(json_object_get(object, "rate"))};
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
         *text_field(&evidence, i) = read_text(arena, object, TEXTS[i].key);

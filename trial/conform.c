@@ -51,6 +51,8 @@ static bool run_against_stored(Trial *trial, Setting setting, Allowance toleranc
 
 bool conform_case(Arena *arena, const Case *test_case, const Target *target, bool by_allowed_sets,
                   Allowance tolerance, Outcome *worst, Error *error) {
+    // No tolerance suits a narrower type.
+    by_allowed_sets |= target->capabilities->narrowing.type != TYPE_UNDEFINED;
     FOR_EACH (set, test_case->sets)
         by_allowed_sets |= !set->outputs.count;
     Trial trial = trial_begin(arena, test_case);

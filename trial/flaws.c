@@ -93,3 +93,25 @@ const char *model_flaw(Arena *arena, const Model *model, const Evaluation *evalu
     }
     return search.flaw;
 }
+
+// Runtimes ignore the shape that a sequence declares for its tensors, but shape inference reads it.
+static const char *false_item_shape(Arena *arena, ValueInfos infos, const Evaluation *evaluation) {
+    FOR_EACH (info, infos) {
+        const Allowed *value = evaluation_value(evaluation, info->name);
+        if (!info->type || info->type->kind != VALUE_SEQUENCE || value->doubt)
+            continue;
+        FOR_EACH (item, value->items)
+            if (declaration_is_false(info->type->item, *item))
+                return arena_format(arena, "the model declares '%s' as %s, but it holds %s",
+                                    info->name, describe_type(arena, info->type),
+                                    describe_type(arena, allowed_type(arena, *item)));
+    }
+    return NULL;
+}
+
+const char *any_flaw(Arena *arena, const Model *model, const Evaluation *evaluation) {
+    Model mended;
+    const char *flaw = model_flaw(arena, model, evaluation, &mended);
+    flaw = flaw ? flaw : false_item_shape(arena, model->graph.outputs, evaluation);
+    return flaw ? flaw : false_item_shape(arena, model->graph.annotations, evaluation);
+}

@@ -7,3 +7,6 @@
 // without any of them.
 const char *model_flaw(Arena *arena, const Model *model, const Evaluation *evaluation,
                        Model *mended);
+
+// The same, or else a sequence that holds a tensor of another shape than it declares.
+const char *any_flaw(Arena *arena, const Model *model, const Evaluation *evaluation);

@@ -6,6 +6,9 @@
 bool optimized_model(Trial *trial, Setting setting, Bytes *model, Error *error) {
     Request request = trial_request(trial, setting);
     request.wants_optimized = true;
+    FOR_EACH (set, trial->test_case->sets)
+        if (setting.target->capabilities->narrowing.calibrates)
+            LIST_PUSH(trial->arena, request.runs, set->inputs);
     Reply reply = {0};
     bool ran = target_run(setting.target, trial->arena, &request, &reply, error);
     *model = reply.optimized;

@@ -44,6 +44,18 @@ Noise *trial_noise(Trial *trial, const Profile *profile, size_t set) {
     return judgement->noise;
 }
 
+NarrowNoise *trial_narrow_noise(Trial *trial, const Target *target, size_t set) {
+    const Narrowing *narrowing = &target->capabilities->narrowing;
+    Judgement *judgement = judgement_of(trial, target->profile, set);
+    if (narrowing->type && judgement->narrowing != narrowing) {
+        trial_tell_stage(trial, "measuring the noise of the narrower type");
+        judgement->narrowing = narrowing;
+        judgement->narrow_noise = narrow_noise_create(trial->arena, narrowing, trial->test_case,
+                                                      set, judgement->evaluation);
+    }
+    return narrowing->type ? judgement->narrow_noise : NULL;
+}
+
 Request trial_request(Trial *trial, Setting setting) {
     Request *form = &trial->forms[setting.target->capabilities->reads_files];
     if (!form->model.data)
@@ -127,13 +139,21 @@ bool trial_ask(Trial *trial, Setting setting, Reply *reply, Error *error) {
 static void judge_set(Trial *trial, Outcome *outcome) {
     const Profile *profile = outcome->setting.target->profile;
     size_t set = outcome->set;
-    bool needs_oracle = verdict_needs_oracle(&outcome->reply, set);
-    verdict_on_run(trial->arena, needs_oracle ? trial_evaluation(trial, profile, set) : NULL,
-                   outcome);
-    if (verdict_fails(outcome->verdict) || reply_run(&outcome->reply, set).status != STATUS_OK)
+    const Model *model = &trial->test_case->model;
+    const Evaluation *evaluation =
+        verdict_needs_oracle(&outcome->reply, set) ? trial_evaluation(trial, profile, set) : NULL;
+    verdict_on_run(trial->arena, evaluation, outcome);
+    if (!evaluation || outcome->reply.status != STATUS_OK)
         return;
-    trial_tell_stage(trial, "measuring the noise");
-    verdict_on_noise(trial_noise(trial, profile, set), outcome);
+    NarrowNoise *narrow = trial_narrow_noise(trial, outcome->setting.target, set);
+    if (narrow) {
+        verdict_on_narrowed(trial->arena, &model->graph, evaluation, narrow, outcome);
+    } else if (!verdict_fails(outcome->verdict) &&
+               reply_run(&outcome->reply, set).status == STATUS_OK) {
+        trial_tell_stage(trial, "measuring the noise");
+        verdict_on_noise(trial_noise(trial, profile, set), outcome);
+    }
+    verdict_on_declarations(trial->arena, model, evaluation, outcome);
 }
 
 static bool run_alone(Trial *trial, Setting setting, Outcome *worst, Error *error);

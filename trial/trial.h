@@ -7,7 +7,9 @@ typedef struct {
     const Profile *profile;
     size_t set;
     const Evaluation *evaluation;
-    Noise *noise; // made when it is needed
+    Noise *noise;               // made when it is needed
+    const Narrowing *narrowing; // the last for which narrow noise was needed
+    NarrowNoise *narrow_noise;
 } Judgement;
 
 typedef struct {
@@ -41,6 +43,8 @@ typedef LIST(Outcome) Outcomes;
 Trial trial_begin(Arena *arena, const Case *test_case);
 const Evaluation *trial_evaluation(Trial *trial, const Profile *profile, size_t set);
 Noise *trial_noise(Trial *trial, const Profile *profile, size_t set);
+// NULL if the target narrows nothing in this case.
+NarrowNoise *trial_narrow_noise(Trial *trial, const Target *target, size_t set);
 void trial_tell_stage(const Trial *trial, const char *text);
 
 // A request with the model in the form that suits the target, and no runs.

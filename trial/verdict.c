@@ -2,6 +2,7 @@
 
 #include "oracle/domains/definition.h"
 #include "oracle/plain.h"
+#include "trial/flaws.h"
 
 // An interpreter or an emulator may take no more steps than this in a second.
 #define SLOWEST_PACE 1e7
@@ -83,7 +84,10 @@ void verdict_on_run(Arena *arena, const Evaluation *evaluation, Outcome *outcome
     Run run = reply_run(&outcome->reply, outcome->set);
     if (!verdict_needs_oracle(&outcome->reply, outcome->set)) {
         bool crashed = run.status == STATUS_CRASH;
-        conclude(outcome, crashed ? VERDICT_BUG : VERDICT_UNSUPPORTED,
+        conclude(outcome,
+                 crashed        ? VERDICT_BUG
+                 : run.unjudged ? VERDICT_INCONCLUSIVE
+                                : VERDICT_UNSUPPORTED,
                  crashed ? SYMPTOM_CRASH : SYMPTOM_NONE, run.message);
         return;
     }
@@ -125,6 +129,74 @@ void verdict_on_noise(Noise *noise, Outcome *outcome) {
     }
 }
 
+static void start_over(Outcome *outcome, Verdict verdict, const char *message) {
+    *outcome = (Outcome){.setting = outcome->setting,
+                         .verdict = verdict,
+                         .message = message,
+                         .set = outcome->set,
+                         .reply = outcome->reply,
+                         .plain = outcome->plain};
+}
+
+static void judge_narrowed_outputs(Arena *arena, const Graph *graph, NarrowNoise *noise,
+                                   Values outputs, Outcome *outcome) {
+    start_over(outcome, VERDICT_PASS, NULL);
+    for (size_t i = 0; i < outputs.count && !verdict_fails(outcome->verdict); i++) {
+        NarrowVerdict verdict = narrow_noise_judge(noise, i, &outputs.items[i]);
+        Symptom symptom = verdict.mismatch.symptom;
+        if (verdict.doubt)
+            conclude(outcome, VERDICT_INCONCLUSIVE, SYMPTOM_NONE,
+                     arena_format(arena, "'%s' %s", graph->outputs.items[i].name, verdict.doubt));
+        if (!symptom)
+            continue;
+        bool by_noise = symptom == SYMPTOM_WRONG_VALUE;
+        conclude(outcome, by_noise ? VERDICT_DIVERGENCE : VERDICT_BUG, symptom, NULL);
+        outcome->output = i;
+        outcome->mismatch = verdict.mismatch;
+        outcome->rule = by_noise ? &RULE_NARROW_NOISE : &RULE_DEFINITION;
+        outcome->excess = verdict.excess;
+        outcome->reach = verdict.reach;
+    }
+}
+
+static bool is_miscalibrated(const Evaluation *evaluation, Values calibration) {
+    for (size_t i = 0;
+         !evaluation->plain && i < LESSER(calibration.count, evaluation->outputs.count); i++)
+        if (calibration.items[i].tensor &&
+            judge_value(evaluation->outputs.items[i], &calibration.items[i]).symptom)
+            return true;
+    return false;
+}
+
+void verdict_on_narrowed(Arena *arena, const Graph *graph, const Evaluation *evaluation,
+                         NarrowNoise *noise, Outcome *outcome) {
+    Run run = reply_run(&outcome->reply, outcome->set);
+    if (run.status == STATUS_OK && run.outputs.count == graph->outputs.count)
+        judge_narrowed_outputs(arena, graph, noise, run.outputs, outcome);
+    if (outcome->verdict == VERDICT_DIVERGENCE && is_miscalibrated(evaluation, run.calibration))
+        start_over(outcome, VERDICT_INCONCLUSIVE,
+                   "the runtime that calibrates it gives a wrong result for the original");
+    bool fails = outcome->verdict == VERDICT_BUG && outcome->symptom == SYMPTOM_RUN_ERROR;
+    if ((fails || (run.flaw && !verdict_fails(outcome->verdict))) &&
+        narrow_noise_breaks_model(noise)) {
+        conclude(outcome, VERDICT_INCONCLUSIVE, SYMPTOM_NONE,
+                 arena_format(arena, "%s, but rounding to the narrower type can change its shapes",
+                              fails ? run.message : run.flaw));
+        outcome->reply.runs.items[outcome->set].flaw = NULL;
+    }
+}
+
+void verdict_on_declarations(Arena *arena, const Model *model, const Evaluation *evaluation,
+                             Outcome *outcome) {
+    const char *flaw = reply_run(&outcome->reply, outcome->set).flaw;
+    // Under an excuse, the shapes may be other than the oracle's.
+    if (!flaw || verdict_fails(outcome->verdict) || evaluation->excuse ||
+        any_flaw(arena, model, evaluation))
+        return;
+    conclude(outcome, VERDICT_BUG, SYMPTOM_WRONG_SHAPE, flaw);
+    outcome->rule = &RULE_DEFINITION;
+}
+
 void verdict_on_repeat(const Evaluation *evaluation, Run first, Run again, Outcome *outcome) {
     if (again.outputs.count != first.outputs.count) {
         if (!evaluation->excuse && evaluation->status == NODE_DONE)
@@ -152,6 +224,9 @@ void verdict_on_repeat(const Evaluation *evaluation, Run first, Run again, Outco
 void verdict_on_pair(const Evaluation *evaluation, size_t set, const Outcome *other,
                      Outcome *outcome) {
     const Target *target = outcome->setting.target, *other_target = other->setting.target;
+    // No tolerance suits a narrower type.
+    if (target->capabilities->narrowing.type || other_target->capabilities->narrowing.type)
+        return;
     Run run = reply_run(&outcome->reply, set), other_run = reply_run(&other->reply, set);
     if (run.status == STATUS_ERROR && other_run.status == STATUS_OK &&
         evaluation->status == NODE_BEYOND && !evaluation->excuse) {

@@ -1,6 +1,7 @@
 // From the oracle's evaluation and a backend's reply to a verdict. Nothing here runs anything.
 #pragma once
 
+#include "oracle/narrow_noise.h"
 #include "oracle/noise.h"
 #include "trial/target.h"
 
@@ -26,7 +27,8 @@ typedef struct {
     bool plain;       // the case is too large for allowed sets, so only the noise judged it
     bool blurred;     // it passes, but only since the noise is nearly as large as the result
     const Case *part; // set if the failure is that of the case without its excused nodes
-    double excess;    // under RULE_NOISE: how many times the noise the error is
+    double excess;    // under a rule of noise: how many times the noise the error is
+    double reach;     // under RULE_NARROW_NOISE: that noise, at the first wrong element
 } Outcome;
 
 // One run of a reply. If the model did not load, that is the result of every run.
@@ -40,6 +42,14 @@ void verdict_on_run(Arena *arena, const Evaluation *evaluation, Outcome *outcome
 
 // Worsens the outcome of a run that gave outputs, if one is far beyond its noise.
 void verdict_on_noise(Noise *noise, Outcome *outcome);
+
+// Revises the outcome of a tool that narrows floats, which the allowed sets do not bind.
+void verdict_on_narrowed(Arena *arena, const Graph *graph, const Evaluation *evaluation,
+                         NarrowNoise *noise, Outcome *outcome);
+
+// Worsens the outcome if a rewritten model declares what is false, and the original does not.
+void verdict_on_declarations(Arena *arena, const Model *model, const Evaluation *evaluation,
+                             Outcome *outcome);
 
 // Worsens the outcome if two runs on the same inputs differ.
 void verdict_on_repeat(const Evaluation *evaluation, Run first, Run again, Outcome *outcome);

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 import onnx
 from harness_targets import Options, Session, Target, backend, reference
-from harness_tools import TOOLS, RewriteError, rewritten
+from harness_tools import TOOLS, RewriteError, check_options
 from harness_wire import Record, Status, Tag, receive, records_of, send
 from onnx import numpy_helper
 
@@ -179,7 +179,7 @@ def answer(target: Target, message: bytes) -> Iterator[Record]:
         take_weights(model, Path(folder))
     try:
         if target.rewrite:
-            yield Tag.MODEL, rewritten(target.rewrite, serialized, skipped)
+            yield Tag.MODEL, target.rewrite(model, runs, skipped).SerializeToString()
         session = target.load(model) if target.load else None
     except Exception as error:
         yield from failure(error)
@@ -218,6 +218,7 @@ def capabilities(name: str, target: Target) -> list[Record]:
         (Tag.REWRITES, target.rewrite is not None),
         (Tag.READS_FILES, target.rewrite is None),
         *((Tag.PASS, each) for each in target.passes),
+        *target.greeting,
     ]
 
 
@@ -225,13 +226,14 @@ def warm_up(target: Target) -> None:
     """Modules load much on first use, which each fresh server would otherwise repeat."""
     text = '<ir_version: 8, opset_import: ["" : 17]> g (float[1] x) => (float[1] y) { y = Neg(x) }'
     if target.rewrite:
-        target.rewrite(onnx.parser.parse_model(text), [])
+        target.rewrite(onnx.parser.parse_model(text), [{"x": np.ones(1, np.float32)}], [])
     elif "onnx.reference" in sys.modules:
         sys.modules["onnx.reference"].ReferenceEvaluator(onnx.parser.parse_model(text))
 
 
 def find_target(options: Options) -> Target:
     name = options["module"]
+    check_options(options)
     if name in TOOLS:
         return TOOLS[name](options)
     if name == "onnx.reference":

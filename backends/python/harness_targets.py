@@ -7,17 +7,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import onnx
+from harness_wire import Record
 
 Options = dict[str, str]  # all those of the backend
 Session = Callable[[dict[str, Any]], list[Any]]
-Rewrite = Callable[[onnx.ModelProto, list[str]], onnx.ModelProto]
+Rewrite = Callable[[onnx.ModelProto, list[dict[str, Any]], list[str]], onnx.ModelProto]
 
 
 @dataclass
 class Target:
     load: Callable[[onnx.ModelProto], Session] | None = None
-    rewrite: Rewrite | None = None  # takes the passes to leave out
+    rewrite: Rewrite | None = None  # takes the inputs of each run, and the passes to leave out
     passes: list[str] = field(default_factory=list)
+    greeting: list[Record] = field(default_factory=list)  # comes after the usual records, and wins
 
 
 def reference() -> Target:

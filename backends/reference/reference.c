@@ -1,5 +1,5 @@
-#include "backends/reference/reference.h"
-
+// The `reference` backend, which answers with the oracle's nominal values.
+#include "backends/engine.h"
 #include "backends/spec.h"
 #include "model/onnx_file.h"
 #include "model/schema.h"
@@ -33,10 +33,6 @@ static Run run_of(Arena *arena, const Evaluation *evaluation) {
     return run;
 }
 
-Run reference_run(Arena *arena, const Profile *profile, const Model *model, Feeds feeds) {
-    return run_of(arena, evaluate_any(arena, profile, model, feeds, false));
-}
-
 static void serve_reference(void *state, Arena *arena, const Request *request, Reply *reply) {
     const Reference *reference = state;
     const Profile *profile = reference->profile;
@@ -50,7 +46,7 @@ static void serve_reference(void *state, Arena *arena, const Request *request, R
         LIST_PUSH(arena, reply->runs,
                   reference->bulk
                       ? run_of(arena, evaluate_plainly(arena, profile, model, *feeds, (Manner){0}))
-                      : reference_run(arena, profile, model, *feeds));
+                      : run_of(arena, evaluate_any(arena, profile, model, *feeds, false)));
 }
 
 const Engine REFERENCE_ENGINE = {"reference", "bulk", open_reference, serve_reference};

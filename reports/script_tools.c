@@ -1,0 +1,133 @@
+#include "reports/script_tools.h"
+
+#include "reports/python_source.h"
+#include "support/checked.h"
+#include "support/files.h"
+#include "support/text.h"
+
+#include <string.h>
+
+extern const EmbeddedFile PYTHON_BRIDGE[];
+
+static const struct {
+    const char *modules, *package;
+    const char *function; // in harness_rewrites.py
+} TOOLS[] = {
+    {"onnxsim", "onnxsim", "simplify"},
+    {"onnxslim", "onnxslim", "slim"},
+    {"onnxscript onnxscript.optimizer", "onnxscript", "optimize"},
+    {"onnx.version_converter", "onnx", "convert_version"},
+    {"onnx.inliner", "onnx", "inline"},
+    {"onnx.shape_inference", "onnx", "infer_shapes"},
+    {"onnxruntime.transformers.float16", "onnxruntime", "to_float16"},
+    {"onnxruntime.quantization", "onnxruntime", "quantize"},
+};
+
+static const char LOADING[] = "print(\"%s\", importlib.import_module(\"%s\").__version__)\n"
+                              "Runs = list[dict]\n"
+                              "\n\n%s\n"
+                              "\n\n%s"
+                              "\n\ndef load(level):\n"
+                              "    copy = onnx.load_from_string(model.SerializeToString())\n"
+                              "    rewritten = %s(copy, [%sfeeds], []%s)\n"
+                              "    onnx.checker.check_model(rewritten, full_check=True)\n"
+                              "%s"
+                              "    return lambda: evaluate(rewritten)\n";
+
+static const char BY_REFERENCE[] = "def evaluate(rewritten):\n"
+                                   "    return ReferenceEvaluator(rewritten).run(None, feeds)\n";
+
+static const char BY_ONNXRUNTIME[] =
+    "def evaluate(rewritten):\n"
+    "    options = ort.SessionOptions()\n"
+    "    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL\n"
+    "    providers = [\"CPUExecutionProvider\"]\n"
+    "    try:\n"
+    "        session = ort.InferenceSession(rewritten.SerializeToString(), options, providers)\n"
+    "    except ort.capi.onnxruntime_pybind11_state.NotImplemented:\n"
+    "        return ReferenceEvaluator(rewritten).run(None, feeds)\n"
+    "    return session.run(None, feeds)\n";
+
+// An evaluator would not notice what trial/rewritten.c says in these words.
+static const struct {
+    const char *words, *source;
+} CHECKS[] = {
+    {"the rewritten model has other outputs",
+     "    names = [[value.name for value in each.graph.output] for each in (model, rewritten)]\n"
+     "    assert names[0] == names[1], \"the rewritten model has other outputs\"\n"},
+    {"the rewritten model refuses the inputs",
+     "    for value in rewritten.graph.input:\n"
+     "        fed = feeds.get(value.name)\n"
+     "        tensor = (value.type.sequence_type.elem_type if type(fed) is list else "
+     "value.type).tensor_type\n"
+     "        dims = [dim.dim_value for dim in tensor.shape.dim]\n"
+     "        for array in fed if type(fed) is list else [] if fed is None else [fed]:\n"
+     "            fits = all(dim in (0, size) for dim, size in zip(dims, np.shape(array)))\n"
+     "            fits &= tensor.elem_type in (0, from_array(array).data_type)\n"
+     "            assert fits, f\"the rewritten model refuses the inputs: input "
+     "{onnx.printer.to_text(value.type)} is declared\"\n"},
+    {"the rewritten model lacks the function",
+     "    try:\n"
+     "        ReferenceEvaluator(rewritten)\n"
+     "    except NotImplementedError as error:\n"
+     "        raise AssertionError(\"the rewritten model lacks the function\") from error\n"},
+    {"the model has two nodes named",
+     "    names = [node.name for node in rewritten.graph.node if node.name]\n"
+     "    assert len({*names}) == len(names), \"after the rewrite, the model has two nodes named "
+     "alike\"\n"},
+    {"after the rewrite, the model declares",
+     "    graph, extents = rewritten.graph, {}\n"
+     "    declared = [*graph.input, *graph.output, *graph.value_info]\n"
+     "    values = ReferenceEvaluator(rewritten).run(None, feeds, intermediate=True)\n"
+     "    for info in (info for info in declared if values.get(info.name) is not None):\n"
+     "        value = values[info.name]\n"
+     "        tensor = (info.type.sequence_type.elem_type if type(value) is list else "
+     "info.type).tensor_type\n"
+     "        for array in map(np.asarray, value if type(value) is list else [value]):\n"
+     "            dims = [getattr(dim, dim.WhichOneof(\"value\") or \"\", None) for dim in "
+     "tensor.shape.dim]\n"
+     "            meant = [extents.setdefault(d, n) if type(d) is str else d for d, n in zip(dims, "
+     "array.shape)]\n"
+     "            fits = len(dims) == array.ndim and all(d in (None, n) for d, n in zip(meant, "
+     "array.shape))\n"
+     "            if (tensor.HasField(\"shape\") and not fits) or tensor.elem_type not in (0, "
+     "from_array(array).data_type):\n"
+     "                text = onnx.printer.to_text(info.type)\n"
+     "                sys.exit(f\"WRONG: {info.name} is declared {text}, but has {array.dtype} "
+     "{array.shape}\")\n"},
+};
+
+static const char *check_for(const char *message) {
+    for (size_t i = 0; message && i < COUNT_OF(CHECKS); i++)
+        if (strstr(message, CHECKS[i].words))
+            return CHECKS[i].source;
+    return "";
+}
+
+// The very code that the bridge ran.
+static const char *function_source(Arena *arena, const char *name) {
+    const EmbeddedFile *file = PYTHON_BRIDGE;
+    while (!string_equal(file->name, "harness_rewrites.py"))
+        file++;
+    return text_capture(arena, arena_format(arena, "(?s)\\n(def %s\\(.*?)\\n(\\n\\n|$)", name),
+                        (const char *)file->content.data);
+}
+
+const char *tool_source(Arena *arena, const BugReport *report, Options options) {
+    const Case *test_case = report->test_case;
+    Buffer arguments = {.arena = arena};
+    Feeds first;
+    bool primed = first_run_feeds(arena, &test_case->model, test_case->sets.items->inputs, &first);
+    FOR_EACH (option, options)
+        if (word_is_among(option->key, "opset method per_channel activations"))
+            buffer_format(&arguments, ", %s=%s", option->key, python_string(arena, option->value));
+    for (size_t i = 0; i < COUNT_OF(TOOLS); i++)
+        if (word_is_among(options_find(options, "module"), TOOLS[i].modules))
+            return arena_format(arena, LOADING, TOOLS[i].package, TOOLS[i].package,
+                                function_source(arena, TOOLS[i].function),
+                                string_equal(TOOLS[i].package, "onnxruntime") ? BY_ONNXRUNTIME
+                                                                              : BY_REFERENCE,
+                                TOOLS[i].function, primed ? "first_feeds, " : "",
+                                buffer_text(&arguments), check_for(report->failure->message));
+    return NULL;
+}
