@@ -120,6 +120,7 @@ static void add_twin(Noise *noise) {
     double weight = kind == QUIET                               ? 1
                     : case_is_large(noise->model, noise->feeds) ? 1 / LOUDNESS
                                                                 : LOUD_WEIGHT;
+    bool only_saturates = index == 4 * kinds && !base->plain;
     Manner manner = {.visit = take_value,
                      .context =
                          &(Twin){.noise = noise, .kind = kind, .weight = weight, .scratch = arena},
@@ -130,7 +131,8 @@ static void add_twin(Noise *noise) {
                                                  : 1,
                      .uniform = kind == LAWFUL && index / kinds % 2,
                      .only_nan = index == LAWFUL + 2 * kinds && kind == LAWFUL,
-                     .saturates = index % 2,
+                     .saturates = index % 2 || only_saturates,
+                     .only_saturates = only_saturates,
                      .careless = kind == LAWFUL,
                      .least_bulk = base->plain ? base->plain->manner.least_bulk : SIZE_MAX};
     const Evaluation *twin =

@@ -11,13 +11,14 @@ enum { USUAL_LEAST_BULK = 64 };
 typedef struct {
     double loudness; // the twin's errors in units of a careful runtime's; 0 for the exact run
     uint64_t seed;
-    int side;          // if not 0, the sign of all errors, as those of a shared step have
-    bool uniform;      // equal results get equal errors, as they do in a runtime
-    bool only_nan;     // it is exact, but takes each NaN that is allowed, such as that of 0/0
-    bool saturates;    // what overflows stays finite, as in a runtime that keeps it in a wider type
-    bool careless;     // the errors are all that the profile allows
-    size_t least_bulk; // the elements that an operand needs for a bulk kernel to be used
-    bool keeps_all;    // otherwise only outputs and small values keep their elements
+    int side;       // if not 0, the sign of all errors, as those of a shared step have
+    bool uniform;   // equal results get equal errors, as they do in a runtime
+    bool only_nan;  // it is exact, but takes each NaN that is allowed, such as that of 0/0
+    bool saturates; // what overflows stays finite, as in a runtime that keeps it in a wider type
+    bool only_saturates; // and it is otherwise exact
+    bool careless;       // the errors are all that the profile allows
+    size_t least_bulk;   // the elements that an operand needs for a bulk kernel to be used
+    bool keeps_all;      // otherwise only outputs and small values keep their elements
     // If set, is shown each value that the main graph computes, and no output keeps its elements.
     void (*visit)(void *context, const char *name, const Allowed *value);
     void *context;

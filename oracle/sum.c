@@ -41,11 +41,13 @@ void sum_add(Sum *sum, Cell term) {
 
 void sum_add_product(Sum *sum, Cell a, Cell b) {
     sum->has_products = true;
-    if (a.nan || b.nan || a.rule || b.rule || !isfinite(a.high - a.low + b.high - b.low)) {
+    if (a.nan || b.nan || a.open || b.open || !isfinite(a.high - a.low + b.high - b.low)) {
         add_cell(sum, cell_exact_product(a, b));
         return;
     }
     // Nearly all of the oracle's time in large models is spent here.
+    if (!sum->special.rule)
+        sum->special.rule = a.rule ? a.rule : b.rule;
     Number first = a.low * b.low, second = a.high * b.high;
     Number low = LESSER(first, second), high = GREATER(first, second);
     if (a.low != a.high && b.low != b.high) {

@@ -40,7 +40,6 @@ variations:
   - config.session.disable_aot_function_inlining=1
   - config.session.graph_optimizations_loop_level=2
   - config.session.enable_dq_matmulnbits_fusion=1
-  - threads=2,config.session.dynamic_block_base=4
   - threads=2,config.session.prepack.enable_parallel=1
   - reload=ort
   - reload=onnx

@@ -141,6 +141,8 @@ static Number member_of(Plain *plain, ElementType type, Cell cell) {
         return cell.nan && type_facts(type)->has_nan ? NAN : cell.nominal;
     if (plain->manner.saturates && isinf(cell.nominal) && isfinite(cell.low) != isfinite(cell.high))
         return held_end(type, isfinite(cell.low) ? cell.low : cell.high);
+    if (plain->manner.only_saturates)
+        return cell.nominal;
     double draw = *plain_draws(plain);
     Number end = draw < 0 ? cell.low : cell.high;
     if (cell.nan && plain_toss(plain))

@@ -194,8 +194,36 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
             np.float16([[4e4] * 7 + [0]]),
             "y[0][0, 7] = 1",
         ),
+        (  # The same, where only the finite way shows that a comparison may go the other way.
+            "g (float16[1,1,3,4] x) => (float16[1,1,7,4] y, float16[1,1,3,4] z)"
+            " <float16[1,1,3,1] w = {15360, 6169, 30946}, float16[1] s = {61666}, float16[1] b = {0}> {"
+            " t = ConvTranspose<strides=[2, 1]>(x, w) n = InstanceNormalization(t, s, b)"
+            " y = ThresholdedRelu(n) z = Tanh(x) }",
+            11,
+            np.float16([[[[0, -2, -1, 1], [2, 2, 1, 1], [0, 0, 0, 0]]]]),
+            "y[1][0, 0, 0, 0] = 0.1",
+        ),
+        (  # The unused part of a cache may hold NaN, which a neighbour's weight of zero passes on.
+            '<ir_version: 8, opset_import: ["": 18, "com.microsoft": 1]>'
+            "g (float[1,1,2,1] x) => (float[1,1,9,1] y)"
+            " <float[1,1,1] q = {0}, int32 n = {0}, int64[4] sizes = {1, 1, 9, 1}> {"
+            " t, k, v = com.microsoft.DecoderMaskedMultiHeadAttention"
+            " <num_heads = 1, past_present_share_buffer = 1> (q, q, q, , , x, x, n)"
+            ' y = Resize<mode = "linear">(k, , , sizes) }',
+            18,
+            f32([[[0], [np.nan]]]),
+            "y[0][0, 0, 0] = 1",
+        ),
     ],
-    ids=["bits-of-nan", "equal-errors", "running-mean", "exact-pole", "wider-sums"],
+    ids=[
+        "bits-of-nan",
+        "equal-errors",
+        "running-mean",
+        "exact-pole",
+        "wider-sums",
+        "wider-products",
+        "unused-nan",
+    ],
 )
 def test_what_twins_could_miss_is_no_divergence(text, opset, value, wrong, tmp_path):
     case = write_case(tmp_path / "case", model_from_text(text, opset), [value])

@@ -7,6 +7,7 @@ families += {
     'linear_layers',
     'multi_head',
     'rotation',
+    'streams',
   ],
 }
 oracle_sources += files(
