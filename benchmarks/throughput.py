@@ -18,7 +18,9 @@ def fuzz(jobs: int, cores: list[int]) -> dict[str, Any]:
     os.sched_setaffinity(0, cores[:jobs])
     with tempfile.TemporaryDirectory() as scratch:
         store = shutil.copy(sys.argv[1], Path(scratch))
-        flags = ["--time=3m", "--seed=9", "--regress=off", "-j", jobs, "--store", store]
+        flags = ["--time=2m", "--seed=9", "--regress=off", "-j", jobs, "--store", store]
+        # The bare loop has these cases, and no kept ones to replay.
+        flags += ["--large=0", "--domains=ai.onnx"]
         return harness("fuzz", "-b", OLD_ORT, *flags).answer
 
 
