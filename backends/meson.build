@@ -44,7 +44,7 @@ foreach name, inputs : {
     'python/harness_wire.py',
     'python/harness_targets.py',
     'python/harness_rewrites.py',
-    'python/harness_calibration.py',
+    'python/harness_onnxruntime.py',
     'python/harness_tools.py',
     'python/harness_bridge.py',
   ],

@@ -95,6 +95,12 @@ static void call_function(Call *call, const Function *function) {
         call->outputs[i] = scope_find(&scope, body->outputs.items[i].name);
 }
 
+static void read_rounded(Call *call) {
+    const Plain *plain = call->evaluation->plain;
+    if (plain && plain->manner.rounder)
+        round_operands(plain->manner.rounder, call);
+}
+
 static void dispatch(Call *call) {
     const Node *node = call->node;
     const Model *model = call->evaluation->model;
@@ -103,6 +109,7 @@ static void dispatch(Call *call) {
         call_beyond(call, "functions and subgraphs nest more than %d deep", DEEPEST_CALL);
     call_spend(call, 1);
     if (function) {
+        read_rounded(call);
         call_function(call, function);
         return;
     }
@@ -122,8 +129,7 @@ static void dispatch(Call *call) {
     const Plain *plain = call->evaluation->plain;
     for (size_t i = 0; plain && i < call->input_count; i++)
         call->inputs[i] = call_as_read(call, call->inputs[i]);
-    if (plain && plain->manner.rounder)
-        round_operands(plain->manner.rounder, call);
+    read_rounded(call);
     if (!plain || !call->row->op || !call_bulk(call))
         call->row->kernel(call);
     if (!plain && call->output_count && call->outputs[0])

@@ -22,7 +22,7 @@ typedef struct {
     const char *doubt; // set if it is neither wrong nor checked; it goes after the output's name
 } NarrowVerdict;
 
-NarrowVerdict narrow_noise_judge(NarrowNoise *noise, size_t output, const Value *actual);
+NarrowVerdict narrow_noise_judge(NarrowNoise *noise, size_t index, const Value *actual);
 
 // Whether the narrowing alone can change a shape inside the model, or make a node fail.
 bool narrow_noise_breaks_model(NarrowNoise *noise);

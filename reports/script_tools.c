@@ -26,7 +26,7 @@ static const struct {
 static const char LOADING[] = "print(\"%s\", importlib.import_module(\"%s\").__version__)\n"
                               "Runs = list[dict]\n"
                               "\n\n%s\n"
-                              "\n\n%s"
+                              "\n\n%s%s"
                               "\n\ndef load(level):\n"
                               "    copy = onnx.load_from_string(model.SerializeToString())\n"
                               "    rewritten = %s(copy, [%sfeeds], []%s)\n"
@@ -48,24 +48,40 @@ static const char BY_ONNXRUNTIME[] =
     "        return ReferenceEvaluator(rewritten).run(None, feeds)\n"
     "    return session.run(None, feeds)\n";
 
+static const char BELIED[] =
+    "def first_belied(declarations, values):\n"
+    "    extents = {}\n"
+    "    for info in declarations:\n"
+    "        value = values.get(info.name)\n"
+    "        many = isinstance(value, list)\n"
+    "        tensor = (info.type.sequence_type.elem_type if many else info.type).tensor_type\n"
+    "        dims = [getattr(d, d.WhichOneof(\"value\") or \"\", None) for d in tensor.shape.dim]\n"
+    "        for array in map(np.asarray, value if many else [] if value is None else [value]):\n"
+    "            fits = len(dims) == array.ndim and all(\n"
+    "                extents.setdefault(d, n) == n if isinstance(d, str) else d in (None, n)\n"
+    "                for d, n in zip(dims, array.shape)\n"
+    "            )\n"
+    "            typed = tensor.elem_type in (0, from_array(array).data_type)\n"
+    "            if not typed or (tensor.HasField(\"shape\") and not fits):\n"
+    "                declared = f\"{T.DataType.Name(tensor.elem_type)} {dims}\"\n"
+    "                return f\"{info.name} is {array.dtype} {array.shape}, but the model takes "
+    "{declared}\"\n"
+    "    return None\n"
+    "\n\n";
+
 // An evaluator would not notice what trial/rewritten.c says in these words.
-static const struct {
-    const char *words, *source;
-} CHECKS[] = {
+typedef struct {
+    const char *words, *source, *helper;
+} Check;
+
+static const Check CHECKS[] = {
     {"the rewritten model has other outputs",
      "    names = [[value.name for value in each.graph.output] for each in (model, rewritten)]\n"
      "    assert names[0] == names[1], \"the rewritten model has other outputs\"\n"},
     {"the rewritten model refuses the inputs",
-     "    for value in rewritten.graph.input:\n"
-     "        fed = feeds.get(value.name)\n"
-     "        tensor = (value.type.sequence_type.elem_type if type(fed) is list else "
-     "value.type).tensor_type\n"
-     "        dims = [dim.dim_value for dim in tensor.shape.dim]\n"
-     "        for array in fed if type(fed) is list else [] if fed is None else [fed]:\n"
-     "            fits = all(dim in (0, size) for dim, size in zip(dims, np.shape(array)))\n"
-     "            fits &= tensor.elem_type in (0, from_array(array).data_type)\n"
-     "            assert fits, f\"the rewritten model refuses the inputs: input "
-     "{onnx.printer.to_text(value.type)} is declared\"\n"},
+     "    belied = first_belied(rewritten.graph.input, feeds)\n"
+     "    assert not belied, f\"the rewritten model refuses the inputs: input {belied}\"\n",
+     BELIED},
     {"the rewritten model lacks the function",
      "    try:\n"
      "        ReferenceEvaluator(rewritten)\n"
@@ -76,32 +92,19 @@ static const struct {
      "    assert len({*names}) == len(names), \"after the rewrite, the model has two nodes named "
      "alike\"\n"},
     {"after the rewrite, the model declares",
-     "    graph, extents = rewritten.graph, {}\n"
-     "    declared = [*graph.input, *graph.output, *graph.value_info]\n"
+     "    graph = rewritten.graph\n"
      "    values = ReferenceEvaluator(rewritten).run(None, feeds, intermediate=True)\n"
-     "    for info in (info for info in declared if values.get(info.name) is not None):\n"
-     "        value = values[info.name]\n"
-     "        tensor = (info.type.sequence_type.elem_type if type(value) is list else "
-     "info.type).tensor_type\n"
-     "        for array in map(np.asarray, value if type(value) is list else [value]):\n"
-     "            dims = [getattr(dim, dim.WhichOneof(\"value\") or \"\", None) for dim in "
-     "tensor.shape.dim]\n"
-     "            meant = [extents.setdefault(d, n) if type(d) is str else d for d, n in zip(dims, "
-     "array.shape)]\n"
-     "            fits = len(dims) == array.ndim and all(d in (None, n) for d, n in zip(meant, "
-     "array.shape))\n"
-     "            if (tensor.HasField(\"shape\") and not fits) or tensor.elem_type not in (0, "
-     "from_array(array).data_type):\n"
-     "                text = onnx.printer.to_text(info.type)\n"
-     "                sys.exit(f\"WRONG: {info.name} is declared {text}, but has {array.dtype} "
-     "{array.shape}\")\n"},
+     "    if belied := first_belied([*graph.input, *graph.output, *graph.value_info], values):\n"
+     "        print(\"WRONG:\", belied)\n"
+     "        sys.exit(1)\n",
+     BELIED},
 };
 
-static const char *check_for(const char *message) {
+static Check check_for(const char *message) {
     for (size_t i = 0; message && i < COUNT_OF(CHECKS); i++)
         if (strstr(message, CHECKS[i].words))
-            return CHECKS[i].source;
-    return "";
+            return CHECKS[i];
+    return (Check){.source = ""};
 }
 
 // The very code that the bridge ran.
@@ -116,6 +119,7 @@ static const char *function_source(Arena *arena, const char *name) {
 const char *tool_source(Arena *arena, const BugReport *report, Options options) {
     const Case *test_case = report->test_case;
     Buffer arguments = {.arena = arena};
+    Check check = check_for(report->failure->message);
     Feeds first;
     bool primed = first_run_feeds(arena, &test_case->model, test_case->sets.items->inputs, &first);
     FOR_EACH (option, options)
@@ -123,11 +127,11 @@ const char *tool_source(Arena *arena, const BugReport *report, Options options) 
             buffer_format(&arguments, ", %s=%s", option->key, python_string(arena, option->value));
     for (size_t i = 0; i < COUNT_OF(TOOLS); i++)
         if (word_is_among(options_find(options, "module"), TOOLS[i].modules))
-            return arena_format(arena, LOADING, TOOLS[i].package, TOOLS[i].package,
-                                function_source(arena, TOOLS[i].function),
-                                string_equal(TOOLS[i].package, "onnxruntime") ? BY_ONNXRUNTIME
-                                                                              : BY_REFERENCE,
-                                TOOLS[i].function, primed ? "first_feeds, " : "",
-                                buffer_text(&arguments), check_for(report->failure->message));
+            return arena_format(
+                arena, LOADING, TOOLS[i].package, TOOLS[i].package,
+                function_source(arena, TOOLS[i].function), check.helper ? check.helper : "",
+                string_equal(TOOLS[i].package, "onnxruntime") ? BY_ONNXRUNTIME : BY_REFERENCE,
+                TOOLS[i].function, primed ? "first_feeds, " : "", buffer_text(&arguments),
+                check.source);
     return NULL;
 }

@@ -12,6 +12,14 @@ INT8_CASE = CORPUS / "headline/int8-negative-clamping"
 OLD_ORT, NEW_ORT = "ort:version=1.25.1", "ort:version=1.31.1"
 NEWEST_ORT = "ort:version=1.32.0"  # also that of the Python package, which reproducers run on
 OPENVINO = "openvino:version=2026.5.1"
+# Their folders in corpus/cases/found are replayed by test_tools.py.
+TOOLS = [
+    "onnx.inliner",
+    "onnx.shape_inference",
+    "onnx.version_converter",
+    "onnxruntime.quantization",
+    "onnxruntime.transformers.float16",
+]
 
 
 def faulty(fault):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import harness_calibration as calibration
+import harness_onnxruntime as runtime
 import harness_rewrites as rewrites
 import onnx
 from harness_targets import Options, Rewrite, Target
@@ -119,7 +119,10 @@ def shape_inference(options: Options) -> Target:
 
 
 def float16(options: Options) -> Target:
-    greeting = [(Tag.ROUNDS_TO, onnx.TensorProto.FLOAT16)]
+    greeting = [
+        (Tag.ROUNDS_TO, onnx.TensorProto.FLOAT16),
+        (Tag.NEWEST_OPSET, runtime.newest_opset()),
+    ]
     return one_pass("convert_float_to_float16", checked(rewrites.to_float16), greeting)
 
 
@@ -129,7 +132,7 @@ def calibrated(rewrite: Rewrite) -> Rewrite:
     def run(model: onnx.ModelProto, runs: rewrites.Runs, skipped: list[str]) -> onnx.ModelProto:
         if not runs or not all(runs):
             raise NotImplementedError("there are no inputs to calibrate on")
-        if trouble := calibration.trouble_with(model, runs):
+        if trouble := runtime.trouble_with(model, runs):
             raise NotImplementedError(f"onnxruntime cannot run the original: {trouble}")
         return rewrite(model, runs, skipped)
 
@@ -142,8 +145,8 @@ def loadable(rewrite: Rewrite) -> Rewrite:
     def run(model: onnx.ModelProto, runs: rewrites.Runs, skipped: list[str]) -> onnx.ModelProto:
         result = rewrite(model, runs, skipped)
         if any(node.domain == "com.microsoft" for node in result.graph.node):
-            error = calibration.error_of(result, [])
-            if error and "NOT_IMPLEMENTED" not in error and not calibration.error_of(model, []):
+            error = runtime.error_of(result, [])
+            if error and "NOT_IMPLEMENTED" not in error and not runtime.error_of(model, []):
                 raise RewriteError(f"onnxruntime refuses its model: {error}")
         return result
 
@@ -168,11 +171,12 @@ def quantizer(options: Options) -> Target:
         operators = {*registry.IntegerOpsRegistry, "Gemm"}
     else:
         target = one_pass("quantize_static", loadable(calibrated(checked(rewrite))))
-        target.load = calibration.load
-        target.greeting += [(Tag.CALIBRATES, True), (Tag.NEWEST_OPSET, calibration.newest_opset())]
+        target.load = runtime.load
+        target.greeting.append((Tag.CALIBRATES, True))
         operators = {*registry.QLinearOpsRegistry, *registry.QDQRegistry}
     target.greeting += [
         named_by_method(options, method),
+        (Tag.NEWEST_OPSET, runtime.newest_opset()),
         (Tag.ROUNDS_TO, onnx.TensorProto.INT8),
         *((Tag.ROUNDED_OPERATOR, f"{op} {ROUNDED_OPERANDS.get(op, '')}") for op in operators),
     ]

@@ -3,14 +3,18 @@
 import pytest
 import yaml
 from building import ROOT
-from running import CORPUS, NEW_ORT, OPENVINO, answer
+from running import CORPUS, NEW_ORT, OPENVINO, TOOLS, answer
 
 FOUND = CORPUS / "found"
 SPECS = {"onnxruntime": NEW_ORT, "openvino": OPENVINO}
 OUTSIDERS = sorted(case for case in FOUND.glob("*/*") if case.parent.name != "engines")
 
 
-@pytest.mark.parametrize("case", OUTSIDERS, ids=lambda case: f"{case.parent.name}/{case.name}")
+@pytest.mark.parametrize(
+    "case",
+    [case for case in OUTSIDERS if case.parent.name not in TOOLS],
+    ids=lambda case: f"{case.parent.name}/{case.name}",
+)
 def test_each_shows_with_its_symptom_and_culprit_until_it_is_fixed(case):
     facts = yaml.safe_load((case / "case.yaml").read_text())
     spec = SPECS.get(case.parent.name, f"python:module={case.parent.name}")
@@ -29,5 +33,5 @@ def test_none_shows_in_the_built_in_engines(engine):
 
 
 def test_the_manual_lists_each():
-    page = (ROOT / "docs/bugs.md").read_text()
+    page = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
     assert [case.name for case in FOUND.glob("*/*") if f"`{case.name}`" not in page] == []

@@ -206,3 +206,31 @@ def test_a_rewritten_model_that_the_oracle_cannot_run_is_inconclusive(judged):
 def test_a_worker_may_round_only_to_the_types_that_have_a_yardstick():
     spec = f"{TOOL},rounds_to={TensorProto.STRING}"
     assert "rounds to" in refusal("fuzz", "-b", spec, "--cases", 1, "--store", ":memory:")
+
+
+@pytest.mark.parametrize(("calibration", "verdict"), [(0, "inconclusive"), (2, "divergence")])
+def test_a_wrong_calibration_is_not_the_quantizer_s_fault(calibration, verdict, judged, tmp_path):
+    onnx.save_tensor(numpy_helper.from_array(f32(calibration)), tmp_path / "seen.pb")
+    text = "g (float[1] x) => (float[1] y) { y = %s(x, x) }"
+    options = f"{STATIC},seen={tmp_path / 'seen.pb'}"
+    assert judged(model(text % "Add"), model(text % "Sub"), [f32(1)], options)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("coarser", "verdict"), [(1, "pass"), (24, "divergence")])
+def test_an_average_may_keep_the_step_of_its_operand(coarser, verdict, judged):
+    x = np.float32([[[100, *RANDOM.uniform(4, 8, 32)]]])
+    frame = """g (float[1,1,33] x) => (float[1,1,1] y) {
+        s = Slice(x, a, b, axis) p = AveragePool<kernel_shape=[32]>(s) %s }"""
+    ends = {"a": i64(1), "b": i64(33), "axis": i64(2)}
+    rounded = model(frame % (grid("p", x, coarser) + "y = Identity(p_r)"), **ends)
+    got = judged(model(frame % "y = Identity(p)", **ends), rounded, [x], STATIC)
+    assert got["verdict"] == verdict
+
+
+def test_a_local_function_reads_the_rounded_value_too(judged):
+    text = """<ir_version: 10, opset_import: ["" : 21, "local" : 1]>
+        g (float[2] x) => (float[2] y, float[2] z) { %s y = Relu(x_r) z = local.F(x_r) }
+        <domain: "local", opset_import: ["" : 21]> F (a) => (b) { b = Exp(a) }"""
+    x = f32(0.3, -1)
+    original = model((text % "").replace("x_r", "x"))
+    assert judged(original, model(text % grid("x", x)), [x], STATIC)["verdict"] == "pass"

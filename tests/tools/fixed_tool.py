@@ -2,6 +2,7 @@
 """A tool that answers each request with one model, which a test has written.
 
 Its options are `model`, `rounds_to` (a DataType), `operators` (with + between) and `calibrates`.
+`seen` is a file with the one output that its calibration saw.
 """
 
 import struct
@@ -29,4 +30,5 @@ send(
     (56, int(options.get("calibrates", 0))),
 )
 while (header := sys.stdin.buffer.read(8)) and sys.stdin.buffer.read(*struct.unpack("=Q", header)):
-    send((20, Path(options["model"]).read_bytes()))
+    seen = [(25, b""), (60, Path(options["seen"]).read_bytes())] if "seen" in options else []
+    send((20, Path(options["model"]).read_bytes()), *seen)

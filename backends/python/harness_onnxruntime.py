@@ -1,4 +1,4 @@
-"""onnxruntime as its own quantizer uses it: to run the original, and to load the result."""
+"""onnxruntime as its own tools need it: to calibrate on the original, and to load the result."""
 
 import importlib
 import os
