@@ -203,9 +203,9 @@ def test_a_rewritten_model_that_the_oracle_cannot_run_is_inconclusive(judged):
     assert got["verdict"] == "inconclusive"
 
 
-def test_a_worker_may_round_only_to_the_types_that_have_a_yardstick():
+def test_a_worker_may_round_only_to_the_types_that_have_a_yardstick(tmp_path):
     spec = f"{TOOL},rounds_to={TensorProto.STRING}"
-    assert "rounds to" in refusal("fuzz", "-b", spec, "--cases", 1, "--store", ":memory:")
+    assert "rounds to" in refusal("fuzz", "-b", spec, "--cases", 1, "--store", tmp_path / "s.db")
 
 
 @pytest.mark.parametrize(("calibration", "verdict"), [(0, "inconclusive"), (2, "divergence")])
