@@ -5,6 +5,7 @@
 #include "campaign/settings.h"
 #include "corpus/case_folder.h"
 #include "guidance/reach.h"
+#include "model/onnx_file.h"
 #include "trial/conform.h"
 
 #include <stdio.h>

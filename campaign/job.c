@@ -106,6 +106,23 @@ static bool follow_up(Job *job, const Generated *generated, Trial *trial, const 
                               error);
 }
 
+// The code that logs the passes is none that a kept case would reach, so it runs unwatched.
+static bool ask_fired(Trial *trial, Outcomes outcomes, Error *error) {
+    trial->wants_fired = true;
+    FOR_EACH (outcome, outcomes) {
+        if (outcome->reply.status >= STATUS_CRASH ||
+            !outcome->setting.target->capabilities->passes.count)
+            continue;
+        Request request = trial_request(trial, outcome->setting);
+        request.wants_fired = true;
+        Reply reply;
+        if (!target_run(outcome->setting.target, trial->arena, &request, &reply, error))
+            return false;
+        outcome->reply.fired = reply.fired;
+    }
+    return true;
+}
+
 static bool note_reach(Job *job, size_t leader, const Generated *generated, Trial *trial,
                        Outcomes outcomes, Error *error) {
     Names fired = {0};
@@ -157,12 +174,15 @@ bool job_run_case(Job *job, Choices choices, Error *error) {
     trial.work_seconds = wall_seconds() - start;
     trial.sparing = !job->mutator && !choose_percent(&choices, EVERY_LEVEL_PERCENT);
     trial.wants_edges = job->mutator;
-    trial.wants_fired = job->mutator || job->statistics.cases % FIRED_SAMPLING == 0;
+    bool samples_passes = job->mutator || job->statistics.cases % FIRED_SAMPLING == 0;
+    trial.wants_fired = samples_passes && (job->mutator || !job->reach);
     Outcomes outcomes;
     trial.wants_blocks = job->reach;
     if (!trial_run_all(&trial, job->targets, true, &outcomes, error))
         return false;
     trial.wants_blocks = trial.sparing = false;
+    if (samples_passes && !trial.wants_fired && !ask_fired(&trial, outcomes, error))
+        return false;
     if (!note_reach(job, leader, &generated, &trial, outcomes, error))
         return false;
     trial.wants_fired = trial.wants_edges = false;

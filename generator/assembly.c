@@ -5,7 +5,7 @@
 #include "model/editing.h"
 
 // Threads and packing matter most where there is much work.
-enum { VARIED_PERCENT = 15, LARGE_VARIED_PERCENT = 50 };
+enum { VARIED_PERCENT = 30, LARGE_VARIED_PERCENT = 60 };
 
 static const ValueType *declared_type(Builder *builder, const Slot *slot) {
     static const char *const SYMBOLS[] = {"n0", "n1", "n2", "n3", "n4", "n5", "n6", "n7", "n8"};

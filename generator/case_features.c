@@ -37,9 +37,9 @@ Features choose_features(Choices *choices, const Aim *aim) {
         features.float_type = features.integer_type = TYPE_UNDEFINED;
         features.motif_percent = 0;
     }
-    // About one large case in five is vast.
+    // About one large case in six is vast.
     if (!aim->motifs_first && choose_percent(choices, aim->large_percent)) {
-        features.large = choose_percent(choices, 20) ? VAST_ELEMENTS : LONG_ELEMENTS;
+        features.large = choose_percent(choices, 17) ? VAST_ELEMENTS : LONG_ELEMENTS;
         features.daring.exact = true;
         features.empties = features.wide_dims = false;
     }

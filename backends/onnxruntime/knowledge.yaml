@@ -31,12 +31,20 @@ rules:
 variations:
   - threads=2
   - threads=3
+  - threads=4
+  - threads=2,arena=on
+  - threads=2,memory_pattern=off
+  - threads=3,memory_pattern=off
+  - threads=2,config.session.disable_prepacking=1
+  - threads=2,config.session.qdqisint8allowed=1
+  - threads=2,config.session.disable_quant_qdq=1
+  - threads=2,config.session.disable_double_qdq_remover=1
+  - threads=2,config.session.disable_qdq_constant_folding=1
   - parallel=on
   - memory_pattern=off
   - arena=on
   - config.session.disable_prepacking=1
   - config.session.qdqisint8allowed=1
-  - config.session.disable_quant_qdq=1
   - config.session.disable_aot_function_inlining=1
   - config.session.graph_optimizations_loop_level=2
   - config.session.enable_dq_matmulnbits_fusion=1

@@ -196,7 +196,8 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
         ),
         (  # The same, where only the finite way shows that a comparison may go the other way.
             "g (float16[1,1,3,4] x) => (float16[1,1,7,4] y, float16[1,1,3,4] z)"
-            " <float16[1,1,3,1] w = {15360, 6169, 30946}, float16[1] s = {61666}, float16[1] b = {0}> {"
+            " <float16[1,1,3,1] w = {15360, 6169, 30946},"
+            " float16[1] s = {61666}, float16[1] b = {0}> {"
             " t = ConvTranspose<strides=[2, 1]>(x, w) n = InstanceNormalization(t, s, b)"
             " y = ThresholdedRelu(n) z = Tanh(x) }",
             11,

@@ -8,10 +8,15 @@ const Allowed *step_features(Step *step, Need need, int missing_percent) {
     Builder *builder = step->builder;
     Choices *choices = step->choices;
     if (step->settled || step->supplied_count ||
-        !choose_percent(choices, builder->operator_count ? 15 : 50))
+        !choose_percent(choices, builder->operator_count ? 35 : 50))
         return step_operand(step, 0, need);
     ElementType type = step_type(step, 0);
     Shape shape = builder_needed_shape(builder, &need);
+    // Runtimes divide their work in one way for a single sample, and in another for many.
+    if (shape.rank == 2 && !need.shape && shape.dims[0] && shape.dims[1] <= 8 &&
+        !builder->features.large)
+        shape.dims[0] = CHOOSE(choices, int64_t, 1, shape.dims[0], shape.dims[0],
+                               choose_between(choices, 33, 140));
     Tensor *x = builder_drawn_tensor(builder, type, &shape, need.domain);
     int64_t codes = CHOOSE(choices, int64_t, 0, 0, 3, 8, 70);
     bool has_missing = type_is_float(type) && choose_percent(choices, missing_percent);

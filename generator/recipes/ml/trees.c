@@ -73,8 +73,8 @@ static Grove grow(Step *step, bool in_arrays) {
     grove.other_mode_percent = CHOOSE(choices, int, 0, 0, 30, 100);
     grove.missing_percent = CHOOSE(choices, int, 0, 0, 50, 50, 100);
     // Runtimes divide their work in another way for many trees.
-    grove.tree_count = choose_percent(choices, 3) ? choose_between(choices, 65, 130)
-                                                  : CHOOSE(choices, int64_t, 1, 1, 2, 2, 3, 5);
+    grove.tree_count = choose_percent(choices, 12) ? choose_between(choices, 65, 130)
+                                                   : CHOOSE(choices, int64_t, 1, 1, 2, 2, 3, 5);
     for (int64_t tree = 0; tree < grove.tree_count; tree++)
         grow_tree(&grove, tree,
                   grove.tree_count > 8 ? 1 : CHOOSE(choices, int64_t, 0, 1, 1, 2, 2, 3, 3, 4, 7));

@@ -132,8 +132,10 @@ static const Allowed *normalized_dot(Call *call, const Allowed *a, const Allowed
                                      const Allowed *b, const Allowed *b_scale) {
     const Allowed *of_units =
         APPLY(call, "Mul", normalized(call, a, a_scale), normalized(call, b, b_scale));
-    const Allowed *raw =
-        APPLY(call, "Mul", APPLY(call, "Mul", a, a_scale), APPLY(call, "Mul", b, b_scale));
+    const Allowed *scaled = APPLY(call, "Mul", a, a_scale);
+    const Allowed *raw = call_two_readings(
+        call, &RULE_ONE_PASS, APPLY(call, "Mul", scaled, APPLY(call, "Mul", b, b_scale)),
+        APPLY(call, "Mul", APPLY(call, "Mul", scaled, b), b_scale));
     const Allowed *late =
         APPLY(call, "Mul", APPLY(call, "Mul", summed(call, raw, -1, true), inverse_size(call, a)),
               inverse_size(call, b));
