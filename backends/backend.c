@@ -238,9 +238,9 @@ static void take_silence(Backend *backend, Exchange *exchange, Transfer result) 
 }
 
 static double patience(const Backend *backend, const Request *request) {
+    double least = backend->capabilities.compiles ? 5 : request->lenient ? 1 : 0.1;
     return request->hasty && backend->slowest_seconds > 0
-               ? LESSER(backend->timeout,
-                        (request->lenient ? 1 : 0.1) + 10 * backend->slowest_seconds)
+               ? LESSER(backend->timeout, least + 10 * backend->slowest_seconds)
                : backend->timeout;
 }
 
@@ -280,6 +280,8 @@ static bool run_exchange(Backend *backend, Exchange *exchange, Error *error) {
         reply->log = connection_log(connection, arena);
         reply->worker_seconds = seconds;
     }
+    if (reply->spent)
+        backend_restart(backend);
     backend->usage.runtime_seconds += reply->runtime_seconds;
     backend->usage.worker_seconds += reply->worker_seconds;
     return framed && (!reply->failure || FAIL(error, "%s", reply->failure));

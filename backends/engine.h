@@ -29,6 +29,8 @@ typedef struct {
     uint64_t blocks;   // of its code that are watched; see blocks.h
     bool cannot_fork;  // not sent: its state would not survive in a child process
     bool takes_maps;   // as inputs
+    bool compiles;     // a kernel on its first use, so that a few answers are far slower than most
+    const char *profile; // the accuracy profile that takes the place of the default, or NULL
 } Capabilities;
 
 typedef struct {
@@ -55,6 +57,14 @@ typedef struct {
     Values outputs;
 } Run;
 
+// The operator of each node, from a runtime that shares them out between a device and the CPU.
+typedef struct {
+    Names on_device, on_cpu;
+} Placement;
+
+// In the version of a backend that stands in for a GPU.
+#define SOFTWARE_DRIVER "a software driver"
+
 typedef struct {
     Status status; // of loading the model; if it is STATUS_OK, each run has a status of its own
     const char *message;
@@ -71,6 +81,8 @@ typedef struct {
     Bytes blocks;        // a uint32 for each watched block that ran for the first time
     const char *failure; // why the worker itself cannot go on, which is no verdict on the runtime
     Messages earlier;    // not sent: after a crash, the last requests that the process had served
+    Placement placement;
+    bool spent; // the process is beyond use, so the next request needs a fresh one
 } Reply;
 
 // A kernel that reads memory it never wrote then gives the same wrong answer each time.

@@ -19,9 +19,14 @@ backend_sources = files(
   'connection.c',
   'edges.c',
   'engine.c',
+  'lavapipe.c',
+  'onnxruntime/cuda_libraries.c',
   'onnxruntime/engine.c',
+  'onnxruntime/probes.c',
+  'onnxruntime/provider.c',
   'onnxruntime/session.c',
   'onnxruntime/values.c',
+  'onnxruntime/vulkan.c',
   'openvino/engine.c',
   'protocol.c',
   'python/engine.c',
@@ -38,6 +43,7 @@ foreach name, inputs : {
     'onnxruntime/refusals/quantized.yaml',
     'onnxruntime/refusals/transformer.yaml',
   ],
+  'onnxruntime_providers': ['onnxruntime/providers.yaml'],
   'openvino_knowledge': ['openvino/knowledge.yaml'],
   # In the order in which they import each other.
   'python_bridge': [

@@ -51,6 +51,11 @@ typedef enum {
     TAG_AS_FIRST,
     TAG_TAKES_MAPS = 59,
     TAG_VALUE = 60, // plus the ValueKind
+    TAG_PROFILE = 75,
+    TAG_ON_DEVICE,
+    TAG_ON_CPU,
+    TAG_SPENT,
+    TAG_COMPILES,
 } Tag;
 
 typedef struct {
@@ -158,6 +163,8 @@ Frame greeting_encode(Arena *arena, const Greeting *greeting) {
     put_number(&frame, TAG_READS_FILES, capabilities->reads_files);
     put_number(&frame, TAG_SATURATES, capabilities->saturates);
     put_number(&frame, TAG_TAKES_MAPS, capabilities->takes_maps);
+    put_number(&frame, TAG_COMPILES, capabilities->compiles);
+    put_text(&frame, TAG_PROFILE, capabilities->profile);
     put_names(&frame, TAG_OPERATOR, capabilities->operators);
     FOR_EACH (domain, capabilities->domains)
         put_text(&frame, TAG_DOMAIN, *domain);
@@ -212,6 +219,9 @@ Frame reply_encode(Arena *arena, const Reply *reply) {
     put_number(&frame, TAG_RUNTIME_NANOSECONDS, (uint64_t)(reply->runtime_seconds * 1e9));
     put_number(&frame, TAG_WORKER_NANOSECONDS, (uint64_t)(reply->worker_seconds * 1e9));
     put(&frame, TAG_MODEL, reply->optimized);
+    put_names(&frame, TAG_ON_DEVICE, reply->placement.on_device);
+    put_names(&frame, TAG_ON_CPU, reply->placement.on_cpu);
+    put_number(&frame, TAG_SPENT, reply->spent);
     put(&frame, TAG_EDGES, reply->edges);
     put(&frame, TAG_BLOCKS, reply->blocks);
     put_number(&frame, TAG_WALL_NANOSECONDS, (uint64_t)(reply->wall_seconds * 1e9));
@@ -306,6 +316,8 @@ bool greeting_decode(Arena *arena, Bytes message, Greeting *greeting, Error *err
         case TAG_VERSION: capabilities->version = text_of(&records); break;
         case TAG_NEWEST_OPSET: capabilities->newest_opset = (int)records.number; break;
         case TAG_TYPES: capabilities->types = (TypeSet)records.number; break;
+        case TAG_COMPILES: capabilities->compiles = records.number; break;
+        case TAG_PROFILE: capabilities->profile = text_of(&records); break;
         case TAG_ONE_LEVEL: capabilities->one_level = records.number; break;
         case TAG_REWRITES: capabilities->rewrites = records.number; break;
         case TAG_NARROWED: capabilities->narrowed = (TypeSet)records.number; break;
@@ -378,6 +390,9 @@ bool reply_decode(Arena *arena, Bytes message, Reply *reply, Error *error) {
         case TAG_MESSAGE: *(run ? &run->message : &reply->message) = text_of(&records); break;
         case TAG_FAILURE: reply->failure = text_of(&records); break;
         case TAG_LACKS_KERNEL: reply->lacks_kernel = records.number; break;
+        case TAG_ON_DEVICE: LIST_PUSH(arena, reply->placement.on_device, text_of(&records)); break;
+        case TAG_ON_CPU: LIST_PUSH(arena, reply->placement.on_cpu, text_of(&records)); break;
+        case TAG_SPENT: reply->spent = records.number; break;
         case TAG_WALL_NANOSECONDS: reply->wall_seconds = seconds_of(&records); break;
         case TAG_BLOCKS: reply->blocks = bytes_of(&records); break;
         case TAG_EDGES: reply->edges = bytes_of(&records); break;

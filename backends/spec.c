@@ -70,6 +70,9 @@ bool spec_names_code(const Spec *spec) {
     FOR_EACH (option, spec->options)
         if (g_str_has_prefix(option->key, "config.") && strchr(option->value, '/'))
             return true;
+    const char *provider = options_find(spec->options, "ep");
+    if (provider && strchr(provider, '/'))
+        return true;
     return !spec->engine || options_find(spec->options, "lib") ||
            options_find(spec->options, "custom_ops") || options_find(spec->options, "module") ||
            options_find(spec->options, "python");

@@ -8,11 +8,32 @@
 #include <glib.h>
 #include <string.h>
 
-const Wheel ONNXRUNTIME_WHEEL = {"ort", "onnxruntime", "capi", "libonnxruntime.so.",
-                                 "libonnxruntime*.so*"};
-const Wheel OPENVINO_WHEEL = {
-    "openvino", "openvino", "libs", "libopenvino_c.so",
-    "lib@(openvino|openvino_c|openvino_intel_cpu_plugin|openvino_onnx_frontend|tbb*|hwloc).so*"};
+const Wheel ONNXRUNTIME_WHEEL = {.backend = "ort",
+                                 .package = "onnxruntime",
+                                 .module = "onnxruntime",
+                                 .folder = "capi/",
+                                 .library = "libonnxruntime.so.",
+                                 .members = "libonnxruntime*.so*"};
+const Wheel ONNXRUNTIME_GPU_WHEEL = {.backend = "ort-cuda",
+                                     .package = "onnxruntime-gpu",
+                                     .module = "onnxruntime",
+                                     .folder = "capi/",
+                                     .library = "libonnxruntime.so.",
+                                     .members = "libonnxruntime*.so*",
+                                     .extras = "[cuda,cudnn]"};
+const Wheel WEBGPU_WHEEL = {.backend = "webgpu",
+                            .package = "onnxruntime-ep-webgpu",
+                            .module = "onnxruntime_ep_webgpu",
+                            .folder = "",
+                            .library = "libonnxruntime_providers_webgpu.so",
+                            .members = "lib*.so*"};
+const Wheel OPENVINO_WHEEL = {.backend = "openvino",
+                              .package = "openvino",
+                              .module = "openvino",
+                              .folder = "libs/",
+                              .library = "libopenvino_c.so",
+                              .members = "lib@(openvino|openvino_c|openvino_intel_cpu_plugin|"
+                                         "openvino_onnx_frontend|tbb*|hwloc).so*"};
 
 const Wheel *wheel_named(const char *backend) {
     return string_equal(backend, ONNXRUNTIME_WHEEL.backend) ? &ONNXRUNTIME_WHEEL
@@ -50,17 +71,19 @@ static bool full_version(Arena *arena, const char **version, Error *error) {
 
 static const char *library_in_python(Arena *arena, const Wheel *wheel, const char *version) {
     // This finds the package without importing it, and from "/", where no file can stand in for it.
-    static const char SCRIPT[] = "import sys, importlib.util as u\n"
-                                 "if sys.argv[2]: import importlib.metadata as m; assert "
-                                 "m.version(sys.argv[1]) == sys.argv[2]\n"
-                                 "print(*u.find_spec(sys.argv[1]).submodule_search_locations)";
+    static const char SCRIPT[] =
+        "import sys, importlib.util as u\n"
+        "module, package, version = sys.argv[1:]\n"
+        "if version or package != module: import importlib.metadata as m; assert "
+        "version in (m.version(package), '')\n"
+        "print(*u.find_spec(module).submodule_search_locations)";
     // The harness's own environment, if pip installed it, need not be the active one.
     const char *pythons[] = {"python3", path_join(arena, program_folder(arena), "python3")},
                *package = NULL;
     Error error;
     for (size_t i = 0; i < COUNT_OF(pythons); i++)
         if (process_run(arena,
-                        (const char *[]){pythons[i], "-c", SCRIPT, wheel->package,
+                        (const char *[]){pythons[i], "-c", SCRIPT, wheel->module, wheel->package,
                                          version ? version : "", NULL},
                         "/", &package, &error))
             return library_in(arena, wheel, path_join(arena, package, wheel->folder));
@@ -108,8 +131,9 @@ static bool download(Arena *arena, const Wheel *wheel, const char *version, cons
                      Error *error) {
     // The library is the same in the wheel for each Python, but no Python has every release.
     static const char *const PYTHONS[] = {"3.12", "3.11", "3.14"};
-    const char *requirement = version ? arena_format(arena, "%s==%s", wheel->package, version)
-                                      : wheel->package,
+    const char *requirement = arena_format(arena, "%s%s%s%s", wheel->package,
+                                           wheel->extras ? wheel->extras : "", version ? "==" : "",
+                                           version ? version : ""),
                *output = NULL;
     for (size_t i = 0; i < COUNT_OF(PYTHONS) && !interrupted(); i++) {
         const char *const command[] = {"python3",
@@ -118,13 +142,13 @@ static bool download(Arena *arena, const Wheel *wheel, const char *version, cons
                                        "download",
                                        "--quiet",
                                        "--disable-pip-version-check",
-                                       "--no-deps",
                                        "--only-binary=:all:",
                                        "--python-version",
                                        PYTHONS[i],
                                        "--dest",
                                        folder,
                                        requirement,
+                                       wheel->extras ? NULL : "--no-deps",
                                        NULL};
         if (process_run(arena, command, folder, &output, error))
             return true;
@@ -132,35 +156,57 @@ static bool download(Arena *arena, const Wheel *wheel, const char *version, cons
     return FAIL_IN(error, "cannot download %s", requirement);
 }
 
-static bool unpack(Arena *arena, const Wheel *wheel, const char *folder, const char **path,
-                   Error *error) {
-    Names files;
+// All go into one folder. `library` gets the main one, which is left to the caller to write.
+static bool unpack_members(Arena *arena, const Wheel *wheel, const char *file, const char *pattern,
+                           const char *target, EmbeddedFile *library, Error *error) {
     ZipMembers members = {0};
-    if (!folder_list(arena, folder, &files, error) ||
-        (files.count &&
-         !zip_read(arena, files.items[0],
-                   arena_format(arena, "%s/%s/%s", wheel->package, wheel->folder, wheel->members),
-                   &members, error)))
+    if (!zip_read(arena, file, pattern, &members, error))
         return false;
-    // A wheel is named PACKAGE-VERSION-TAGS.
-    Names parts = files.count ? names_split(arena, path_name(files.items[0]), "-") : (Names){0};
-    const char *target =
-        path_join(arena, cache_folder(arena, wheel), parts.count > 1 ? parts.items[1] : "unknown");
-    // The main library is written last, since it marks the release as fetched.
-    const EmbeddedFile *library = NULL;
     FOR_EACH (member, members) {
         if (g_str_has_prefix(path_name(member->name), wheel->library))
-            library = member;
+            *library = *member;
         else if (!file_write(path_join(arena, target, path_name(member->name)), member->content,
                              error))
             return false;
     }
-    if (!library)
-        return FAIL(error,
-                    "the wheel of this release holds no C library; give one with %s:lib=PATH",
-                    wheel->backend);
-    *path = path_join(arena, target, path_name(library->name));
-    return file_write(*path, library->content, error);
+    return true;
+}
+
+static bool unpack(Arena *arena, const Wheel *wheel, const char *folder, const char **path,
+                   Error *error) {
+    Names files;
+    if (!folder_list(arena, folder, &files, error))
+        return false;
+    // A wheel is named PACKAGE-VERSION-TAGS.
+    const char *package = g_strdelimit(arena_string(arena, wheel->package), "-", '_'), *own = NULL,
+               *target = NULL;
+    FOR_EACH (file, files) {
+        Names parts = names_split(arena, path_name(*file), "-");
+        if (parts.count > 1 && string_equal(parts.items[0], package)) {
+            own = *file;
+            target = path_join(arena, cache_folder(arena, wheel), parts.items[1]);
+        }
+    }
+    if (!own)
+        return FAIL(error, "pip gave no wheel of %s", wheel->package);
+    FOR_EACH (file, files) {
+        ArenaMark mark = arena_mark(arena);
+        if (*file != own && !unpack_members(arena, wheel, *file, "nvidia/*/lib/lib*.so*", target,
+                                            &(EmbeddedFile){0}, error))
+            return false;
+        arena_rewind(arena, mark);
+    }
+    // The main library is written last, since it marks the release as fetched.
+    EmbeddedFile library = {0};
+    if (!unpack_members(
+            arena, wheel, own,
+            arena_format(arena, "%s/%s%s", wheel->module, wheel->folder, wheel->members), target,
+            &library, error))
+        return false;
+    if (!library.name)
+        return FAIL(error, "the wheel of this release holds no C library; name one with lib=PATH");
+    *path = path_join(arena, target, path_name(library.name));
+    return file_write(*path, library.content, error);
 }
 
 bool wheel_fetch(Arena *arena, const Wheel *wheel, const char *version, const char **path,

@@ -24,6 +24,38 @@ static const char *note_on(Arena *arena, const Case *test_case, const Outcome *o
     return outcome_summary(arena, test_case, outcome);
 }
 
+static const char *operators_text(Arena *arena, Names ops) {
+    Names distinct = {0};
+    FOR_EACH (op, ops)
+        names_add_once(arena, &distinct, *op);
+    return text_printable(arena,
+                          arena_format(arena, "%s%s%s%s", text_counted(arena, ops.count, "node"),
+                                       ops.count ? " (" : "", names_join(arena, distinct, ", "),
+                                       ops.count ? ")" : ""));
+}
+
+static void report_placement(Invocation *invocation, const Examination *examination,
+                             const Target *target, json_t *result) {
+    Arena *arena = invocation->arena;
+    json_t *levels = json_object();
+    FOR_EACH (outcome, examination->outcomes) {
+        Placement placed = outcome->reply.placement;
+        if (outcome->setting.target != target || !(placed.on_device.count + placed.on_cpu.count))
+            continue;
+        const char *level = level_name(outcome->setting.level);
+        if (!json_object_size(levels))
+            fprintf(invocation->text, "\n%s ran:\n", target_label(arena, target));
+        fprintf(invocation->text, "  at opt=%s, %s on the provider and %s on the CPU\n", level,
+                operators_text(arena, placed.on_device), operators_text(arena, placed.on_cpu));
+        json_object_set_new(levels, level,
+                            json_pack("{so so}", "provider", json_texts(placed.on_device), "cpu",
+                                      json_texts(placed.on_cpu)));
+    }
+    if (json_object_size(levels))
+        json_object_set(result, "placement", levels);
+    json_decref(levels);
+}
+
 static void print_outcomes(Invocation *invocation, const Examination *examination) {
     Arena *arena = invocation->arena;
     Table table = {arena};
@@ -218,6 +250,7 @@ static bool report_backend(Invocation *invocation, Examination *examination,
                            const Diagnosis *diagnosis, const Addendum *addendum, json_t *result) {
     json_object_set_new(result, "checked_share", json_real(diagnosis->checked_share));
     json_object_set_new(result, "stored_outputs", agreement_json(addendum->stored.agreement));
+    report_placement(invocation, examination, diagnosis->target, result);
     if (!addendum->shared)
         report_windows(invocation, diagnosis);
     report_stored(invocation, diagnosis, addendum->stored);

@@ -110,6 +110,8 @@ Cell cell_reciprocal(const Arithmetic *math, Cell x) {
     Cell inverse = cell_begin(x, x, 1 / x.nominal);
     if (!cell_needs_numbers(x, x))
         return inverse;
+    if (math->finite_math && cell_spans(x, 0))
+        return cell_open(&RULE_FINITE_MATH, inverse.nominal);
     if (cell_spans(x, 0)) {
         bool signed_pole = x.low == x.high && x.signed_zero;
         cell_include(&inverse, signed_pole ? inverse.nominal : INFINITY);
@@ -123,7 +125,7 @@ Cell cell_reciprocal(const Arithmetic *math, Cell x) {
     int exponent = 0;
     if (math->type == TYPE_FLOAT64 && x.low == x.high && fabsl(frexpl(x.low, &exponent)) != 0.5)
         inverse = cell_widen(inverse, LDBL_EPSILON, 0);
-    return cell_round(math, inverse);
+    return cell_round(math, math->division > 0 ? cell_widen(inverse, math->division, 0) : inverse);
 }
 
 static Number whole_quotient(Number a, Number b) {

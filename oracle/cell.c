@@ -56,6 +56,8 @@ Cell cell_round(const Arithmetic *math, Cell exact) {
         return exact.low < math->lowest || exact.high > math->largest
                    ? cell_open(exact.open ? exact.rule : &RULE_INTEGER_OVERFLOW, exact.nominal)
                    : exact;
+    if (math->finite_math && !exact.open && !isfinite(exact.nominal))
+        return cell_open(&RULE_FINITE_MATH, exact.nominal);
     if (exact.low != exact.high || round_to_float(math->type, exact.low) != exact.low)
         exact = with_ends(exact, -round_up(math, -exact.low), round_up(math, exact.high));
     return cell_flush(math, exact);

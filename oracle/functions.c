@@ -82,7 +82,7 @@ static Cell approximate(const Arithmetic *math, MathFunction function, Cell y) {
     return cell_round(math, y);
 }
 
-Cell cell_function(const Arithmetic *math, MathFunction function, Cell x) {
+static Cell direct(const Arithmetic *math, MathFunction function, Cell x) {
     const Curve *curve = &CURVES[function];
     Cell y = cell_begin(x, x, evaluate_at(math, function, x.nominal));
     if (!cell_needs_numbers(x, x))
@@ -96,6 +96,56 @@ Cell cell_function(const Arithmetic *math, MathFunction function, Cell x) {
         include_turns(&y, function, (double)low, (double)high);
     }
     return approximate(math, function, y);
+}
+
+// The formulas from which WGSL's functions inherit their accuracy.
+static Cell by_formula(const Arithmetic *math, MathFunction function, Cell x) {
+    Cell one = cell_exact(1), half = cell_exact(0.5);
+    switch (function) {
+    case FUNCTION_TAN:
+        return cell_divide(math, cell_function(math, FUNCTION_SIN, x),
+                           cell_function(math, FUNCTION_COS, x));
+    case FUNCTION_SINH:
+    case FUNCTION_COSH: {
+        Cell rising = cell_exp(math, x), falling = cell_exp(math, cell_negate(math, x));
+        return cell_multiply(
+            math, (function == FUNCTION_SINH ? cell_subtract : cell_add)(math, rising, falling),
+            half);
+    }
+    case FUNCTION_TANH:
+        return cell_divide(math, cell_function(math, FUNCTION_SINH, x),
+                           cell_function(math, FUNCTION_COSH, x));
+    case FUNCTION_ATANH:
+        return cell_multiply(
+            math,
+            cell_log(math, cell_divide(math, cell_add(math, one, x), cell_subtract(math, one, x))),
+            half);
+    default: {
+        Cell square = cell_square(math, x);
+        square = (function == FUNCTION_ASINH ? cell_add : cell_subtract)(math, square, one);
+        return cell_log(math, cell_add(math, x, cell_sqrt(math, square)));
+    }
+    }
+}
+
+Cell cell_function(const Arithmetic *math, MathFunction function, Cell x) {
+    const Latitude *latitude = &math->latitudes[function];
+    Cell y = direct(math, function, x);
+    if (y.open)
+        return y;
+    if (math->finite_math && !isfinite(x.nominal))
+        return cell_open(&RULE_FINITE_MATH, y.nominal);
+    if (latitude->within > 0 && cell_magnitude(x) > latitude->within)
+        return cell_open(&RULE_UNBOUNDED_ERROR, y.nominal);
+    // The top of an exponential is set by the top of its argument. No error changes a sign.
+    if (latitude->growth > 0 && cell_is_finite(x) && cell_is_finite(y)) {
+        Number share = latitude->growth * cell_magnitude(x),
+               above = function == FUNCTION_EXP ? latitude->growth * fabsl(x.high) : share;
+        y.low -= fabsl(y.low) * LESSER(share, 1);
+        y.high += fabsl(y.high) * above;
+        y = cell_flush(math, y);
+    }
+    return latitude->inherited ? cell_union(y, by_formula(math, function, x)) : y;
 }
 
 static Number power_at(const Arithmetic *math, Number base, Number exponent) {
@@ -114,6 +164,24 @@ static void include_powers(const Arithmetic *math, Cell *y, Number base, Cell ex
         if (either_sign)
             cell_include(y, -power);
     }
+}
+
+// The error of exp2(y * log2(x)), in which that of the logarithm is multiplied.
+static Cell as_exponential(const Arithmetic *math, Cell y, Cell base, Cell exponent) {
+    Cell size = cell_size(base);
+    if (size.high == 0 || !cell_is_finite(base) || !cell_is_finite(exponent))
+        return y;
+    const Allowance *log = &math->functions[FUNCTION_LOG];
+    Number factor = cell_magnitude(exponent),
+           product = factor * GREATER(fabsl(log2l(GREATER(size.low, math->least_normal))),
+                                      fabsl(log2l(size.high)));
+    Number error = math->functions[FUNCTION_EXP].relative +
+                   math->latitudes[FUNCTION_EXP].growth * product +
+                   M_LN2 * (product * (log->relative + math->unit) + factor * log->absolute);
+    Number stretch = expl(LESSER(error, 100));
+    y.low *= y.low < 0 ? stretch : 1 / stretch;
+    y.high *= y.high < 0 ? 1 / stretch : stretch;
+    return y;
 }
 
 Cell cell_pow(const Arithmetic *math, Cell base, Cell exponent) {
@@ -144,5 +212,9 @@ Cell cell_pow(const Arithmetic *math, Cell base, Cell exponent) {
         include_powers(math, &y, -base.low, exponent, true);
         include_powers(math, &y, -LESSER(base.high, 0), exponent, true);
     }
+    if (math->finite_math && !(isfinite(base.nominal) && isfinite(exponent.nominal)))
+        return cell_open(&RULE_FINITE_MATH, y.nominal);
+    if (math->latitudes[FUNCTION_POW].inherited)
+        y = as_exponential(math, y, base, exponent);
     return approximate(math, FUNCTION_POW, y);
 }

@@ -52,7 +52,7 @@ endforeach
 configure_file(input: family_template, output: 'families.h', configuration: {'LIST': family_list})
 
 profiles = custom_target(
-  input: ['profiles/default.yaml', 'profiles/strict.yaml'],
+  input: ['profiles/default.yaml', 'profiles/strict.yaml', 'profiles/wgsl.yaml'],
   output: 'profiles.c',
   command: [embed, 'PROFILE_FILES', '@INPUT@'],
 )

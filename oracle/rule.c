@@ -12,6 +12,12 @@ const Rule RULE_ROUNDING = {"rounding", BASIS_DEFINED,
                             "the accuracy profile allows"};
 const Rule RULE_IEEE = {"ieee-special-values", BASIS_CUSTOM,
                         "poles, domain errors and NaN behave as in IEEE 754"};
+const Rule RULE_FINITE_MATH = {
+    "finite-math", BASIS_SILENT,
+    "a shading language leaves arithmetic with infinity or NaN to the driver"};
+const Rule RULE_UNBOUNDED_ERROR = {
+    "unbounded-error", BASIS_SILENT,
+    "a shading language states no accuracy for this function of so large an argument"};
 const Rule RULE_INTEGER_OVERFLOW = {"integer-overflow", BASIS_SILENT,
                                     "integer arithmetic that overflows has no stated result"};
 const Rule RULE_INTEGER_DIVISION = {

@@ -41,8 +41,12 @@ static bool open_target(Arena *arena, const TargetChoice *choice, Targets target
                         &chosen, error) ||
         !backend_create(&target->spec, choice->limits, &target->backend, error))
         return false;
-    target->profile = chosen;
     target->capabilities = backend_capabilities(target->backend);
+    if (!profile && target->capabilities->profile && string_equal(choice->profile, "default") &&
+        !choose_profile(arena, targets, target->capabilities->profile, choice->limits, &chosen,
+                        error))
+        return false;
+    target->profile = chosen;
     if (target->capabilities->one_level)
         target->levels[0] = LEVEL_ALL;
     else if (!level && target->spec.engine != &REFERENCE_ENGINE)

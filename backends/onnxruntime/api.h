@@ -2,10 +2,11 @@
 // here; tests/e2e/test_onnxruntime.py checks the slots against a real header when one is given.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { ORT_API_VERSION = 16, ORT_NOT_IMPLEMENTED = 9, ORT_PARALLEL = 1 };
+enum { ORT_API_VERSION = 16, ORT_NOT_IMPLEMENTED = 9, ORT_PARALLEL = 1, ORT_DEVICE_CPU = 0 };
 enum { ORT_LOG_INFO = 1, ORT_LOG_FATAL = 4 };
 enum { ORT_KIND_TENSOR = 1, ORT_KIND_SEQUENCE = 2, ORT_KIND_MAP = 3, ORT_KIND_OPTIONAL = 6 };
 
@@ -18,6 +19,11 @@ typedef struct OrtValue OrtValue;
 typedef struct OrtAllocator OrtAllocator;
 typedef struct OrtTypeInfo OrtTypeInfo;
 typedef struct OrtTensorInfo OrtTensorInfo;
+typedef struct OrtPairs OrtPairs;
+typedef struct OrtHardware OrtHardware;
+typedef struct OrtEpDevice OrtEpDevice;
+typedef struct OrtAssignedGraph OrtAssignedGraph;
+typedef struct OrtAssignedNode OrtAssignedNode;
 
 typedef void OrtLogger(void *context, int severity, const char *category, const char *id,
                        const char *location, const char *message);
@@ -76,9 +82,28 @@ typedef struct {
     ENTRY(206, OrtStatus *, UpdateCUDAProviderOptions, OrtCudaOptions *, const char *const *, const char *const *, size_t) \
     ENTRY(208, void, ReleaseCUDAProviderOptions, OrtCudaOptions *) \
     ENTRY(252, OrtStatus *, GetResizedStringTensorElementBuffer, OrtValue *, size_t, size_t, char **)
+
+// These are NULL in a release before 1.17, and before 1.24.
+#define ORT_ENTRIES_17(ENTRY) \
+    ENTRY(273, OrtStatus *, SetDeterministicCompute, OrtSessionOptions *, bool)
+#define ORT_ENTRIES_24(ENTRY) \
+    ENTRY(297, const char *, GetKeyValue, const OrtPairs *, const char *) \
+    ENTRY(301, OrtStatus *, RegisterExecutionProviderLibrary, OrtEnv *, const char *, const char *) \
+    ENTRY(303, OrtStatus *, GetEpDevices, const OrtEnv *, const OrtEpDevice *const **, size_t *) \
+    ENTRY(304, OrtStatus *, SessionOptionsAppendExecutionProvider_V2, OrtSessionOptions *, OrtEnv *, const OrtEpDevice *const *, size_t, const char *const *, const char *const *, size_t) \
+    ENTRY(307, int, HardwareDevice_Type, const OrtHardware *) \
+    ENTRY(312, const char *, EpDevice_EpName, const OrtEpDevice *) \
+    ENTRY(314, const OrtPairs *, EpDevice_EpMetadata, const OrtEpDevice *) \
+    ENTRY(316, const OrtHardware *, EpDevice_Device, const OrtEpDevice *) \
+    ENTRY(407, OrtStatus *, Session_GetEpGraphAssignmentInfo, const OrtSession *, const OrtAssignedGraph *const **, size_t *) \
+    ENTRY(408, OrtStatus *, EpAssignedSubgraph_GetEpName, const OrtAssignedGraph *, const char **) \
+    ENTRY(409, OrtStatus *, EpAssignedSubgraph_GetNodes, const OrtAssignedGraph *, const OrtAssignedNode *const **, size_t *) \
+    ENTRY(412, OrtStatus *, EpAssignedNode_GetOperatorType, const OrtAssignedNode *, const char **)
 // clang-format on
 
 typedef struct {
 #define ORT_MEMBER(slot, Result, name, ...) Result (*name)(__VA_ARGS__);
     ORT_ENTRIES(ORT_MEMBER)
+    ORT_ENTRIES_17(ORT_MEMBER)
+    ORT_ENTRIES_24(ORT_MEMBER)
 } OrtApi;

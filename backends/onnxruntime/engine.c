@@ -1,16 +1,17 @@
 // The `ort` backend: any release or build of onnxruntime, through dlopen.
 #include "backends/blocks.h"
+#include "backends/onnxruntime/probes.h"
+#include "backends/onnxruntime/provider.h"
 #include "backends/onnxruntime/session.h"
 #include "backends/refusals.h"
 #include "backends/spec.h"
-#include "backends/wheels.h"
-#include "model/onnx_file.h"
 #include "model/schema.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/yaml_tree.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <glib.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,10 +25,16 @@ bool ort_succeeded(Runtime *runtime, OrtStatus *status) {
         g_strchomp(arena_string(runtime->arena, runtime->api.GetErrorMessage(status)));
     bool refused = runtime->api.GetErrorCode(status) == ORT_NOT_IMPLEMENTED;
     bool falls_back = strstr(runtime->message, "fallback to CPU EP has been explicitly disabled");
+    runtime->needs_cpu = falls_back;
+    FOR_EACH (pattern, runtime->provider.fatal)
+        runtime->spent |= fnmatch(*pattern, runtime->message, FNM_CASEFOLD) == 0;
+    // Beside another provider, an assertion comes before the usual words for a missing kernel.
+    bool unplaced = strstr(runtime->message, "!node_provider_type.empty() was false");
     runtime->lacks_kernel =
-        falls_back || (refused && strstr(runtime->message, "Could not find an implementation"));
+        falls_back || unplaced ||
+        (refused && strstr(runtime->message, "Could not find an implementation"));
     runtime->api.ReleaseStatus(status);
-    runtime->status = refused || falls_back
+    runtime->status = refused || runtime->lacks_kernel
                           ? STATUS_UNSUPPORTED
                           : status_of_message(runtime->refusals, runtime->message);
 
@@ -101,7 +108,7 @@ static bool run_feeds(Runtime *runtime, OrtSession *session, const Outputs *outp
     return done;
 }
 
-static void serve_onnxruntime(void *state, Arena *arena, const Request *request, Reply *reply) {
+void ort_serve(void *state, Arena *arena, const Request *request, Reply *reply) {
     Runtime *runtime = state;
     runtime->arena = arena;
     poison_fresh_memory(request);
@@ -109,6 +116,7 @@ static void serve_onnxruntime(void *state, Arena *arena, const Request *request,
     OrtSession *session = NULL;
     Outputs outputs = {0};
     if (session_load(runtime, request, &session, &reply->optimized) &&
+        provider_placement(runtime, session, &reply->placement) &&
         list_outputs(runtime, session, &outputs)) {
         FOR_EACH (feeds, request->runs) {
             Run run = {STATUS_OK};
@@ -125,6 +133,7 @@ static void serve_onnxruntime(void *state, Arena *arena, const Request *request,
     }
     runtime->api.ReleaseSession(session);
     reply->fired = runtime->passes_fired;
+    reply->spent = runtime->spent;
 }
 
 static bool open_library(Runtime *runtime, const char *path, const char **version, Error *error) {
@@ -134,7 +143,7 @@ static bool open_library(Runtime *runtime, const char *path, const char **versio
     const OrtApiBase *(*get_base)(void) = library ? dlsym(library, "OrtGetApiBase") : NULL;
     if (!get_base)
         return FAIL(error, "%s", dlerror());
-    if (!blocks_watch(get_base, error))
+    if (!runtime->provider.plugin && !blocks_watch(get_base, error))
         return false;
     *version = get_base()->GetVersionString();
     void *const *table = get_base()->GetApi(ORT_API_VERSION);
@@ -143,74 +152,16 @@ static bool open_library(Runtime *runtime, const char *path, const char **versio
                     ORT_API_VERSION);
 #define ORT_BIND(slot, Result, name, ...) runtime->api.name = table[slot];
     ORT_ENTRIES(ORT_BIND)
+    if (strverscmp(*version, "1.17") >= 0) {
+        ORT_ENTRIES_17(ORT_BIND)
+    }
+    if (strverscmp(*version, "1.24") >= 0) {
+        ORT_ENTRIES_24(ORT_BIND)
+    }
     return (ORT(runtime, CreateEnvWithCustomLogger, note_pass, runtime, ORT_LOG_FATAL, "harness",
                 &runtime->environment) &&
             ORT(runtime, GetAllocatorWithDefaultOptions, &runtime->allocator)) ||
            FAIL(error, "%s", runtime->message);
-}
-
-static Bytes model_of_node(Arena *arena, Node *node, const ValueType *type, int opset) {
-    Model model = {ir_version_for_opset(opset), .opsets = {&(Opset){NULL, opset}, 1},
-                   .graph = {.nodes = {node, 1},
-                             .inputs = {&(ValueInfo){"x", type}, 1},
-                             .outputs = {&(ValueInfo){"y", type}, 1}}};
-    return model_serialize(arena, &model);
-}
-
-// Loading a model also makes the library log its passes.
-static bool accepts_opset(Runtime *runtime, Arena *arena, int opset) {
-    const ValueType *type = type_of_tensor(arena, TYPE_FLOAT32, &SHAPE(1));
-    Node node = {"Neg", .inputs = {(const char *[]){"x"}, 1},
-                 .outputs = {(const char *[]){"y"}, 1}};
-
-    Reply reply = {0};
-    serve_onnxruntime(
-        runtime, arena,
-        &(Request){model_of_node(arena, &node, type, opset), LEVEL_ALL, .wants_fired = true},
-        &reply);
-    return reply.status == STATUS_OK;
-}
-
-// Releases differ in how they number the newest types, even between one call and another.
-static void learn_type_numbers(Runtime *runtime, Arena *arena) {
-    enum { FIRST_OPSET = 25 };
-    const ValueType *type = type_of_tensor(arena, TYPE_INT2, &SHAPE(1));
-    Node node = {"Cast", .inputs = {(const char *[]){"x"}, 1},
-                 .outputs = {(const char *[]){"y"}, 1},
-                 .attributes = {&(Attribute){"to", ATTRIBUTE_INT, .integer = TYPE_INT2}, 1}};
-    Feeds feeds = {
-        &(NamedValue){"x", value_of_tensor(tensor_create(arena, TYPE_INT2, &type->shape))}, 1};
-    Request request = {model_of_node(arena, &node, type, FIRST_OPSET), .runs = {&feeds, 1}};
-    for (int both = 0; both < 4; both++) {
-        Reply reply = {0};
-        runtime->takes_onnx_numbers = both & 1;
-        runtime->gives_onnx_numbers = both & 2;
-        serve_onnxruntime(runtime, arena, &request, &reply);
-        if (reply.status || !reply.runs.count ||
-            (!reply.runs.items->status &&
-             reply.runs.items->outputs.items->tensor->type == TYPE_INT2))
-            return;
-    }
-}
-
-static bool products_saturate(Runtime *runtime, Arena *arena) {
-    enum { TERMS = 16, OPSET = 13 };
-    Tensor *a = tensor_create(arena, TYPE_UINT8, &SHAPE(2, TERMS)),
-           *b = tensor_create(arena, TYPE_INT8, &SHAPE(TERMS, 2));
-    memset(a->data, UINT8_MAX, a->count);
-    memset(b->data, INT8_MAX, b->count);
-    Node node = {"MatMulInteger", .inputs = {(const char *[]){"a", "b"}, 2},
-                 .outputs = {(const char *[]){"y"}, 1}};
-    Model model = {
-        ir_version_for_opset(OPSET), .opsets = {&(Opset){NULL, OPSET}, 1},
-        .graph = {.nodes = {&node, 1},
-                  .outputs = {&(ValueInfo){"y", type_of_tensor(arena, TYPE_INT32, NULL)}, 1},
-                  .initializers = {(Initializer[]){{"a", a}, {"b", b}}, 2}}};
-    Reply reply = {0};
-    serve_onnxruntime(runtime, arena,
-                      &(Request){model_serialize(arena, &model), .runs = {&(Feeds){0}, 1}}, &reply);
-    return !reply.status && reply.runs.count && !reply.runs.items->status &&
-           tensor_get(reply.runs.items->outputs.items->tensor, 0) == TERMS / 2.0L * INT16_MAX;
 }
 
 static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *capabilities,
@@ -220,11 +171,12 @@ static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *cap
     if (!knowledge_read(arena, ONNXRUNTIME_KNOWLEDGE, &knowledge, &runtime->refusals, error) ||
         !yaml_texts(arena, yaml_find(&knowledge, "restarting_passes"), &restarting, error) ||
         !yaml_texts(arena, yaml_find(&knowledge, "fixed_passes"), &fixed, error) ||
-        !yaml_texts(arena, yaml_find(&knowledge, "variations"), &capabilities->variations, error))
+        !yaml_texts(arena, yaml_find(&knowledge, "variations"), &capabilities->variations, error) ||
+        !provider_register(runtime, capabilities, error))
         return false;
     runtime->offered = names_split(arena, names_join(arena, capabilities->variations, ","), ",");
     for (capabilities->newest_opset = NEWEST_OPSET;
-         !accepts_opset(runtime, arena, capabilities->newest_opset);)
+         !probe_opset(runtime, capabilities->newest_opset);)
         if (--capabilities->newest_opset < OLDEST_OPSET)
             return FAIL(error, "it cannot load a model of one node: %s", runtime->message);
     FOR_EACH (name, restarting)
@@ -242,9 +194,13 @@ static bool learn_capabilities(Runtime *runtime, Arena *arena, Capabilities *cap
         if (!names_contain(fixed, pass.name))
             LIST_PUSH(arena, capabilities->passes, pass);
     }
-    learn_type_numbers(runtime, arena);
-    capabilities->saturates = products_saturate(runtime, arena);
-    return true;
+    probe_type_numbers(runtime);
+    capabilities->saturates =
+        (runtime->provider.kind == PROVIDER_CPU || runtime->provider.falls_back) &&
+        probe_saturation(runtime);
+    // All that was about the library, and a provider need not have the operators that show it.
+    runtime->provider.in_use = runtime->provider.kind != PROVIDER_CPU;
+    return probe_provider(runtime, error);
 }
 
 // The library ignores a name that it does not know.
@@ -264,32 +220,22 @@ static bool check_disabled(Arena *arena, const char *text, const Capabilities *c
 
 static bool open_onnxruntime(Arena *arena, Options options, void **state,
                              Capabilities *capabilities, Error *error) {
-    const char *path = options_find(options, "lib"), *version = options_find(options, "version");
-    const char *provider = options_find(options, "ep");
-    if (!session_check_options(arena, options, error))
-        return false;
-    size_t on_cuda = 0;
-    if (provider && !parse_word(arena, provider, "provider", "cpu cuda", &on_cuda, error))
-        return false;
-
-    if (path && version)
-        return FAIL(error, "give either lib or version");
-
     Runtime *runtime = *state = NEW(arena, Runtime);
-    *runtime = (Runtime){.arena = arena, .on_cuda = on_cuda};
+    const char *path = NULL;
+    runtime->arena = arena;
+    if (!session_check_options(arena, options, error) ||
+        !provider_choose(runtime, options, &path, error))
+        return false;
     runtime->scratch_folder = arena_format(arena, "%s/harness-%s", g_get_tmp_dir(),
                                            arena_adopt(arena, g_uuid_string_random()));
     // The worker changes its folder for a model with external data.
     const char *custom_ops = options_find(options, "custom_ops");
     runtime->custom_ops =
         custom_ops ? arena_adopt(arena, g_canonicalize_filename(custom_ops, NULL)) : NULL;
-    capabilities->name = on_cuda ? "ort-cuda" : capabilities->name;
     capabilities->takes_maps = true;
-    capabilities->cannot_fork = on_cuda;
     capabilities->reads_files = true;
     capabilities->domains = names_split(arena, "ai.onnx.ml com.microsoft", " ");
-    if (!(path || wheel_find(arena, &ONNXRUNTIME_WHEEL, version, &path, error)) ||
-        !open_library(runtime, path, &capabilities->version, error) ||
+    if (!open_library(runtime, path, &capabilities->version, error) ||
         !learn_capabilities(runtime, arena, capabilities, error))
         return false;
     // What the library can do is learned without them.
@@ -299,5 +245,6 @@ static bool open_onnxruntime(Arena *arena, Options options, void **state,
 
 const Engine ONNXRUNTIME_ENGINE = {
     "ort",
-    "version lib ep threads custom_ops disable reload memory_pattern arena parallel config.KEY",
-    open_onnxruntime, serve_onnxruntime};
+    "version lib ep ep_version fallback threads custom_ops disable reload memory_pattern arena "
+    "parallel config.KEY",
+    open_onnxruntime, ort_serve};

@@ -1,5 +1,6 @@
 #include "backends/onnxruntime/session.h"
 
+#include "backends/onnxruntime/provider.h"
 #include "model/onnx_file.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -53,20 +54,6 @@ static Options options_in_force(const Runtime *runtime, const Request *request) 
     return options;
 }
 
-// A node that fell back to the CPU, or a product in TF32, would be taken for the GPU's result.
-static bool use_cuda(Runtime *runtime, OrtSessionOptions *options) {
-    OrtCudaOptions *cuda = NULL;
-    if (!ORT(runtime, CreateCUDAProviderOptions, &cuda))
-        return false;
-    bool added =
-        ORT(runtime, UpdateCUDAProviderOptions, cuda, (const char *[]){"use_tf32"},
-            (const char *[]){"0"}, 1) &&
-        ORT(runtime, SessionOptionsAppendExecutionProvider_CUDA_V2, options, cuda) &&
-        ORT(runtime, AddSessionConfigEntry, options, "session.disable_cpu_ep_fallback", "1");
-    runtime->api.ReleaseCUDAProviderOptions(cuda);
-    return added;
-}
-
 // Older releases have no such key, and look for the data of a model in memory in the working
 // folder.
 static bool use_folder(Runtime *runtime, const char *folder, OrtSessionOptions *options) {
@@ -84,6 +71,7 @@ typedef struct {
     const Request *request;
     Options options;
     Choices choices;
+    bool may_fall_back;
 } Loading;
 
 static bool add_entries(const Loading *loading, OrtSessionOptions *options) {
@@ -122,7 +110,8 @@ static bool configure(const Loading *loading, Level level, OrtSessionOptions *op
                                    ORT(runtime, SetInterOpNumThreads, options, 2))) &&
            (!runtime->custom_ops || ORT(runtime, RegisterCustomOpsLibrary, options,
                                         runtime->custom_ops, &(void *){NULL})) &&
-           (!runtime->on_cuda || use_cuda(runtime, options)) && add_entries(loading, options);
+           provider_append(runtime, loading->may_fall_back, options) &&
+           add_entries(loading, options);
 }
 
 // `saved` is where the optimized model goes, or NULL.
@@ -139,6 +128,44 @@ static bool load_as_given(const Loading *loading, const char *saved, OrtSession 
                       request->model.size, options, session);
     runtime->api.ReleaseSessionOptions(options);
     return loaded;
+}
+
+// Tells where the nodes of the model go as it was written.
+static bool place_unoptimized(Loading loading, Placement *placed) {
+    Request request = *loading.request;
+    request.level = LEVEL_NONE;
+    request.wants_fired = false;
+    loading.request = &request;
+    OrtSession *session = NULL;
+    bool loaded = load_as_given(&loading, NULL, &session) &&
+                  provider_placement(loading.runtime, session, placed);
+    loading.runtime->api.ReleaseSession(session);
+    return loaded;
+}
+
+// A node that fell back to the CPU would be taken for the provider's. But the optimizer counts on
+// the CPU for some of the nodes that it makes itself, and those are no reason to decline a model.
+static bool load_on_provider(Loading *loading, const char *saved, OrtSession **session) {
+    Runtime *runtime = loading->runtime;
+    if (load_as_given(loading, saved, session))
+        return true;
+    if (!runtime->needs_cpu || loading->may_fall_back)
+        return false;
+    Placement placed = {0};
+    bool as_written = loading->request->level != LEVEL_NONE && place_unoptimized(*loading, &placed);
+    loading->may_fall_back = true;
+    if (as_written)
+        return load_as_given(loading, saved, session);
+    Names lacking = {0};
+    if (loading->request->runs.count && place_unoptimized(*loading, &placed))
+        FOR_EACH (op, placed.on_cpu)
+            names_add_once(runtime->arena, &lacking, *op);
+    runtime->status = STATUS_UNSUPPORTED;
+    runtime->lacks_kernel = true;
+    runtime->message =
+        arena_format(runtime->arena, "the provider leaves %s to the CPU; fallback=on allows that",
+                     lacking.count ? names_join(runtime->arena, lacking, ", ") : "a node");
+    return false;
 }
 
 // It has been optimized already.
@@ -184,7 +211,8 @@ bool session_load(Runtime *runtime, const Request *request, OrtSession **session
     Loading loading = {.runtime = runtime,
                        .request = request,
                        .options = options_in_force(runtime, request),
-                       .choices = {.threads = 1, .memory_pattern = true, .arena = request->timed}};
+                       .choices = {.threads = 1, .memory_pattern = true, .arena = request->timed},
+                       .may_fall_back = runtime->provider.falls_back};
     Error error;
     bool beside = false;
     FOR_EACH (option, loading.options) {
@@ -199,7 +227,7 @@ bool session_load(Runtime *runtime, const Request *request, OrtSession **session
     const char *saved = in_folder  ? path_join(arena, runtime->scratch_folder, "saved.onnx")
                         : file < 0 ? NULL
                                    : arena_format(arena, "/proc/self/fd/%d", file);
-    bool loaded = load_as_given(&loading, saved, session) &&
+    bool loaded = load_on_provider(&loading, saved, session) &&
                   (!loading.choices.reload || load_again(&loading, saved, session));
     if (request->wants_optimized && saved &&
         !file_read(arena, saved, MAX_MESSAGE_BYTES, optimized, &error))

@@ -1,21 +1,33 @@
+#include "backends/lavapipe.h"
 #include "backends/wheels.h"
 #include "cli/command.h"
 #include "corpus/node_tests.h"
+#include "support/checked.h"
 #include "support/text.h"
 
+static const Wheel *const WHEELS[] = {&ONNXRUNTIME_WHEEL, &ONNXRUNTIME_GPU_WHEEL, &WEBGPU_WHEEL,
+                                      &OPENVINO_WHEEL};
+
 static bool fetch(Invocation *invocation, const char **path) {
-    Names operands = invocation->operands;
-    const char *version = operands.count > 1 ? operands.items[1] : NULL;
-    if (string_equal(operands.items[0], NODE_TESTS))
-        return version ? FAIL(&invocation->error, NODE_TESTS
+    Arena *arena = invocation->arena;
+    Error *error = &invocation->error;
+    Names operands = invocation->operands, known = {0};
+    const char *what = operands.items[0], *version = operands.count > 1 ? operands.items[1] : NULL;
+    if (string_equal(what, NODE_TESTS))
+        return version ? FAIL(error, NODE_TESTS
                               " takes no version; those of the installed onnx are written")
-                       : node_tests_fetch(invocation->arena, path, &invocation->error);
-    const Wheel *wheel =
-        wheel_named(string_equal(operands.items[0], "onnxruntime") ? "ort" : operands.items[0]);
-    return (wheel ||
-            fail_unknown(&invocation->error, "runtime", operands.items[0],
-                         names_split(invocation->arena, "ort openvino " NODE_TESTS, " "))) &&
-           wheel_fetch(invocation->arena, wheel, version, path, &invocation->error);
+                       : node_tests_fetch(arena, path, error);
+    if (string_equal(what, "lavapipe"))
+        return version ? FAIL(error, "lavapipe takes no version")
+                       : lavapipe_fetch(arena, path, error);
+    for (size_t i = 0; i < COUNT_OF(WHEELS); i++) {
+        if (string_equal(what, WHEELS[i]->backend) || string_equal(what, WHEELS[i]->package))
+            return wheel_fetch(arena, WHEELS[i], version, path, error);
+        LIST_PUSH(arena, known, WHEELS[i]->backend);
+    }
+    LIST_PUSH(arena, known, "lavapipe");
+    LIST_PUSH(arena, known, NODE_TESTS);
+    return fail_unknown(error, "runtime", what, known);
 }
 
 static ExitStatus run_fetch(Invocation *invocation) {
@@ -30,10 +42,12 @@ static ExitStatus run_fetch(Invocation *invocation) {
 const Command FETCH_COMMAND = {
     "fetch",
     "WHAT [VERSION]",
-    "Get a release of onnxruntime or OpenVINO, or the official node tests",
-    "WHAT is ort, openvino or node-tests. It goes into $XDG_CACHE_HOME/harness, and its path is\n"
-    "printed. pip takes a runtime's library from the official PyPI wheel; without a VERSION, that\n"
-    "is the newest. The node tests are written by the installed onnx package.",
+    "Get a runtime, a provider, a software GPU driver or the official node tests",
+    "WHAT is ort, ort-cuda, webgpu, openvino, lavapipe or node-tests. It goes into\n"
+    "$XDG_CACHE_HOME/harness, and its path is printed. pip takes a library from the official PyPI\n"
+    "wheel; without a VERSION, that is the newest. ort-cuda comes with NVIDIA's libraries, which\n"
+    "take gigabytes. lavapipe runs ort:ep=webgpu without a GPU; micromamba takes it from\n"
+    "conda-forge. The node tests are written by the installed onnx package.",
     "harness fetch ort 1.25.1",
     NULL,
     run_fetch,
