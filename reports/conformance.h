@@ -35,4 +35,4 @@ typedef LIST(MatrixCell) Matrix;
 Matrix conformance_matrix(Arena *arena, CaseResults results);
 json_t *matrix_json(Matrix matrix);
 json_t *results_json(CaseResults results);
-const char *results_junit(Arena *arena, CaseResults results);
+const char *results_junit(Arena *arena, CaseResults results, const char *suite);

@@ -164,6 +164,7 @@ const char *bug_report_script(Arena *arena, const BugReport *report) {
         {"np.", "import numpy as np\n"},
         {"onnx.", "import onnx\n"},
         {"ort.Session", "import onnxruntime as ort\n"},
+        {"onnxruntime_ep_webgpu.", "import onnxruntime_ep_webgpu\n"},
         {"onnxscript.optimizer.", "import onnxscript.optimizer\n"},
         {"onnxsim.simplify", "import onnxsim\n"},
         {"onnxslim.slim", "import onnxslim\n"},

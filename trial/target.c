@@ -5,6 +5,13 @@
 #include "support/text.h"
 #include "trial/rewritten.h"
 
+#include <stdatomic.h>
+#include <string.h>
+
+static atomic_bool used_software;
+
+bool targets_used_software(void) { return used_software; }
+
 static Names default_specs(Arena *arena) {
     Names specs = names_split(arena, "cpu", " ");
     const char *path = NULL;
@@ -47,6 +54,8 @@ static bool open_target(Arena *arena, const TargetChoice *choice, Targets target
                         error))
         return false;
     target->profile = chosen;
+    if (strstr(target->capabilities->version, SOFTWARE_DRIVER))
+        used_software = true;
     if (target->capabilities->one_level)
         target->levels[0] = LEVEL_ALL;
     else if (!level && target->spec.engine != &REFERENCE_ENGINE)

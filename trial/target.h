@@ -27,6 +27,9 @@ MUST_CHECK bool targets_open(Arena *arena, const TargetChoice *choice, Targets *
                              Error *error);
 void targets_close(Targets *targets);
 
+// Whether any target of this process has stood in for a GPU with a software driver.
+bool targets_used_software(void);
+
 // A request for the model, unoptimized and with no runs yet.
 Request target_request(const Target *target, Arena *arena, const Model *model);
 

@@ -108,10 +108,16 @@ static bool run_feeds(Runtime *runtime, OrtSession *session, const Outputs *outp
     return done;
 }
 
+// In a software driver it is the shader compiler that allocates, and it would only be slowed.
+static void poison_memory(const Runtime *runtime, const Request *request) {
+    if (!runtime->provider.is_software)
+        poison_fresh_memory(request);
+}
+
 void ort_serve(void *state, Arena *arena, const Request *request, Reply *reply) {
     Runtime *runtime = state;
     runtime->arena = arena;
-    poison_fresh_memory(request);
+    poison_memory(runtime, request);
     runtime->passes_run = runtime->passes_fired = (Names){0};
     OrtSession *session = NULL;
     Outputs outputs = {0};
@@ -120,7 +126,7 @@ void ort_serve(void *state, Arena *arena, const Request *request, Reply *reply) 
         list_outputs(runtime, session, &outputs)) {
         FOR_EACH (feeds, request->runs) {
             Run run = {STATUS_OK};
-            poison_fresh_memory(request);
+            poison_memory(runtime, request);
             memset(&runtime->values, 0, sizeof runtime->values);
             if (!run_feeds(runtime, session, &outputs, *feeds, &run.outputs))
                 run = (Run){runtime->status, runtime->message};

@@ -76,6 +76,9 @@ bool vulkan_choose(Arena *arena, Adapter *adapter, Error *error) {
         setenv("VK_LOADER_DRIVERS_DISABLE", "*lvp*,*swiftshader*", 0);
         return true;
     }
+    // Nearly all of lavapipe's time goes into compiling shaders, and these cut that to a third.
+    setenv("GALLIVM_PERF", "nopt", 0);
+    setenv("LP_NATIVE_VECTOR_WIDTH", "128", 0);
     if (own.driver && !getenv("VK_DRIVER_FILES") && !getenv("VK_ICD_FILENAMES")) {
         setenv("VK_ICD_FILENAMES", own.driver, 1);
         *adapter = best_adapter(arena, loader);

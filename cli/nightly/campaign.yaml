@@ -23,7 +23,7 @@ regress: all
 # What fails the run when it is new or regressed: bug, or portability for those too.
 fail-on: bug
 
-# The accuracy that is demanded: default, strict, or a YAML file.
+# The accuracy that is demanded: default, strict, wgsl, or a YAML file.
 profile: default
 # What one backend may take over one model.
 timeout: 10s

@@ -5,17 +5,19 @@
 #include "support/text.h"
 
 typedef struct {
-    const Profile *usual, *strict;
+    const Profile *usual, *strict, *wgsl;
 } Profiles;
 
 // A profile's file may be on another machine. The default one then gives the bounds in repro.py.
 static bool complete_report(void *context, Arena *arena, const Finding *finding,
                             BugReport *report) {
     const Profiles *profiles = context;
-    bool strict = string_equal(finding_top(finding)->evidence.profile, "strict");
+    const char *name = finding_top(finding)->evidence.profile;
+    const Profile *profile = string_equal(name, "strict") ? profiles->strict
+                             : string_equal(name, "wgsl") ? profiles->wgsl
+                                                          : profiles->usual;
     Error unreadable;
-    return report_of_finding(arena, finding, strict ? profiles->strict : profiles->usual, report,
-                             &unreadable);
+    return report_of_finding(arena, finding, profile, report, &unreadable);
 }
 
 static ExitStatus run_report(Invocation *invocation) {
@@ -28,6 +30,7 @@ static ExitStatus run_report(Invocation *invocation) {
         !archive_load(store_path(invocation), arena, WITH_CASES, &archive, error) ||
         !profile_load(arena, "default", &profiles.usual, error) ||
         !profile_load(arena, "strict", &profiles.strict, error) ||
+        !profile_load(arena, "wgsl", &profiles.wgsl, error) ||
         !dashboard_write(arena, &archive, complete_report, &profiles, folder, error))
         return EXIT_TROUBLE;
     const char *page = path_join(arena, folder, "index.html");
