@@ -29,6 +29,9 @@ float32:
     asinh: {inherited: true}
     acosh: {inherited: true}
     atanh: {inherited: true}
+    # WGSL has no erf. The usual one is 1 - p(t) exp(-x x), with t = 1 / (1 + c x). Near 0 it loses 6
+    # ULP of 1 by t, 5 in the polynomial's alternating terms, 1.5 in exp and 1.5 by the fit itself.
+    erf: {absolute: 14}
 
 # Shaders compute this type in its own precision, so each figure counts in ULP of float16.
 float16:
@@ -56,8 +59,8 @@ float16:
     acosh: {ulps: 1, absolute: 0, inherited: true}
     atanh: {ulps: 1, absolute: 0, inherited: true}
     # WGSL lacks the rest, so they are built from exp and log.
-    # 1 - p(1 / (1 + c x)) exp(-x x): the terms of the usual polynomial add up to 4.5 in size.
-    erf: {ulps: 1, absolute: 9}
+    # As above, where exp has a third of the error, and the fit none that shows.
+    erf: {ulps: 1, absolute: 11.5}
     # 1 / (1 + exp(-x)): a sum and a division, and less than 1 ULP of 1 from the exp.
     sigmoid: {ulps: 3.5, absolute: 1}
     log1p: {ulps: 3}

@@ -14,7 +14,7 @@ REFUSALS = [
     pytest.param(runtime, entry, id=f"{runtime}-{entry['case']}")
     for runtime in RELEASES
     for file in sorted((ROOT / "backends" / runtime).rglob("*.yaml"))
-    for entry in yaml.safe_load(file.read_text())["refusals"]
+    for entry in yaml.safe_load(file.read_text()).get("refusals", [])
 ]
 
 
