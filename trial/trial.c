@@ -313,6 +313,11 @@ bool trial_run_all(Trial *trial, Targets targets, bool hasty, Outcomes *outcomes
             !passes_first(trial, (Setting){target, target->levels[last], .hasty = hasty}, &outcome,
                           &spared, error))
             return false;
+        // A difference from another backend must be told at the lowest level that has it.
+        for (size_t i = 0; spared && i < outcomes->count; i++) {
+            trial_compare(trial, &outcome, &outcomes->items[i]);
+            spared = outcome.verdict == VERDICT_PASS;
+        }
         for (size_t i = spared ? last : 0; i <= last; i++) {
             if (!spared &&
                 !run_setting(trial, (Setting){target, target->levels[i], .hasty = hasty},
