@@ -188,6 +188,8 @@ Cell cell_pow(const Arithmetic *math, Cell base, Cell exponent) {
     Cell y = cell_begin(base, exponent, power_at(math, base.nominal, exponent.nominal));
     if (y.open)
         return y;
+    if (math->finite_math && !(isfinite(base.nominal) && isfinite(exponent.nominal)))
+        return cell_open(&RULE_FINITE_MATH, y.nominal);
     // IEEE makes these 1, where a product of logarithm and exponent makes them NaN.
     if ((base.nan && cell_spans(exponent, 0)) || (exponent.nan && cell_spans(base, 1)))
         cell_include(&y, 1);
@@ -212,8 +214,6 @@ Cell cell_pow(const Arithmetic *math, Cell base, Cell exponent) {
         include_powers(math, &y, -base.low, exponent, true);
         include_powers(math, &y, -LESSER(base.high, 0), exponent, true);
     }
-    if (math->finite_math && !(isfinite(base.nominal) && isfinite(exponent.nominal)))
-        return cell_open(&RULE_FINITE_MATH, y.nominal);
     if (math->latitudes[FUNCTION_POW].inherited)
         y = as_exponential(math, y, base, exponent);
     return approximate(math, FUNCTION_POW, y);

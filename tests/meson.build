@@ -2,6 +2,13 @@ executable('show-allowed', 'tools/show_allowed.c', dependencies: campaign)
 
 executable('faulty-worker', 'tools/faults.c', 'tools/faulty_worker.c', dependencies: backends)
 
+shared_library(
+  'mock-cuda-provider',
+  'tools/mock_cuda_provider.c',
+  include_directories: '..',
+  dependencies: dependency('dl'),
+)
+
 executable('example-worker', '../examples/worker.c')
 
 executable(

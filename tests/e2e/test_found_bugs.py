@@ -7,7 +7,9 @@ from running import CORPUS, NEW_ORT, OPENVINO, answer
 
 FOUND = CORPUS / "found"
 SPECS = {"onnxruntime": NEW_ORT, "openvino": OPENVINO}
-OUTSIDERS = sorted(case for case in FOUND.glob("*/*") if case.parent.name != "engines")
+# tests/providers has those of the WebGPU provider.
+CASES = [case for case in FOUND.glob("*/*") if case.parent.name != "onnxruntime-webgpu"]
+OUTSIDERS = sorted(case for case in CASES if case.parent.name != "engines")
 
 
 @pytest.mark.parametrize("case", OUTSIDERS, ids=lambda case: f"{case.parent.name}/{case.name}")
@@ -30,4 +32,4 @@ def test_none_shows_in_the_built_in_engines(engine):
 
 def test_the_manual_lists_each():
     page = (ROOT / "docs/bugs.md").read_text()
-    assert [case.name for case in FOUND.glob("*/*") if f"`{case.name}`" not in page] == []
+    assert [case.name for case in CASES if f"`{case.name}`" not in page] == []

@@ -1,0 +1,5 @@
+guards: a Conv has a batch of 0
+grade: firm
+backend: ort-webgpu 1.32.0 (plugin 0.4.0 on a software driver)
+symptom: run-error
+evidence: the CPU provider and onnx.reference give the stored outputs

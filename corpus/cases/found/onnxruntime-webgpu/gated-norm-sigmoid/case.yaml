@@ -1,0 +1,5 @@
+guards: GatedRMSNorm has a sigmoid gate
+grade: firm
+backend: ort-webgpu 1.32.0 (plugin 0.4.0 on a software driver)
+symptom: wrong-value
+evidence: the CPU provider gives the stored outputs

@@ -1,0 +1,5 @@
+guards: MatMulNBits has blocks of 256 and 32 columns
+grade: firm
+backend: ort-webgpu 1.32.0 (plugin 0.4.0 on a software driver)
+symptom: wrong-value
+evidence: the CPU provider gives the stored outputs
