@@ -20,7 +20,7 @@ cuda:
 webgpu:
   profile: wgsl
   options:
-    # A new device, with its shaders, would cost a hundred times as much as a small case.
+    # A new device, with its shaders, would cost far more than a small case.
     preserveDevice: 1
   fatal:
     - "*device*lost*"

@@ -76,7 +76,7 @@ bool vulkan_choose(Arena *arena, Adapter *adapter, Error *error) {
         setenv("VK_LOADER_DRIVERS_DISABLE", "*lvp*,*swiftshader*", 0);
         return true;
     }
-    // Nearly all of lavapipe's time goes into compiling shaders, and these cut that to a third.
+    // Most of lavapipe's time goes into compiling shaders, and these make that cheaper.
     setenv("GALLIVM_PERF", "nopt", 0);
     setenv("LP_NATIVE_VECTOR_WIDTH", "128", 0);
     if (own.driver && !getenv("VK_DRIVER_FILES") && !getenv("VK_ICD_FILENAMES")) {
