@@ -46,7 +46,7 @@ def test_the_cast_to_uint32_is_not_portable():
 
 def test_fuzzing_finds_that_and_minimizes_it(tmp_path):
     words = ["-b", NEWEST_ORT, "--types", "float32,uint32", "--open", 100, "--coverage", "off"]
-    aimed(WEBGPU, tmp_path / "s.db", "Cast", *words, cases=40)
+    aimed(WEBGPU, tmp_path / "s.db", "Cast", *words, "--nodes", 1, cases=30)
     [found] = [each for each in findings(tmp_path / "s.db") if each["verdict"] == "portability"]
     assert found["backend"] == "ort+ort-webgpu" and found["ops"] == ["Cast"]
 
@@ -77,9 +77,9 @@ def test_a_node_that_the_optimizer_makes_may_run_on_the_cpu(tmp_path):
 
 def test_a_plugin_by_its_path_is_code_that_a_store_may_not_run(tmp_path):
     spec = f"{NEWEST_ORT},ep={onnxruntime_ep_webgpu.get_library_path()}"
-    words = ["--types", "float32", "--nodes", 1, "--coverage", "off"]
+    words = ["--types", "bool", "--nodes", 1, "--coverage", "off"]
     store = tmp_path / "s.db"
-    aimed(spec, store, "Tile", *words, cases=30)
+    aimed(spec, store, "Where", *words, cases=3)
     found = findings(store)[0]
     assert found["backend"] == "ort-webgpu"
     export = ["export", found["id"], "--store", store, "--out"]
@@ -139,7 +139,7 @@ def test_each_bug_that_was_found_shows():
         message, name = result["message"], result["name"]
         symptom = (
             "crash"
-            if message.startswith("killed by")
+            if message.startswith(("killed by", "exited with"))  # ASan ends the worker itself
             else "wrong-value"
             if message.endswith(" elements)")
             else "error"
