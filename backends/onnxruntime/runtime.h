@@ -41,7 +41,7 @@ typedef struct {
 MUST_CHECK bool ort_succeeded(Runtime *runtime, OrtStatus *status);
 #define ORT(runtime, entry, ...) ort_succeeded(runtime, (runtime)->api.entry(__VA_ARGS__))
 
-void ort_serve(void *runtime, Arena *arena, const Request *request, Reply *reply);
+void ort_serve(void *state, Arena *arena, const Request *request, Reply *reply);
 
 // An empty optional becomes NULL, since onnxruntime takes it as an input left out.
 MUST_CHECK bool value_to_ort(Runtime *runtime, const Value *value, OrtValue **converted);

@@ -45,8 +45,17 @@ def test_the_cast_to_uint32_is_not_portable():
 
 
 def test_fuzzing_finds_that_and_minimizes_it(tmp_path):
-    words = ["-b", NEWEST_ORT, "--types", "float32,uint32", "--open", 100, "--coverage", "off"]
-    aimed(WEBGPU, tmp_path / "s.db", "Cast", *words, "--nodes", 1, cases=30)
+    words = [
+        "-b",
+        f"{NEWEST_ORT},opt=none",
+        "--types",
+        "float32,uint32",
+        "--open",
+        100,
+        "--coverage",
+        "off",
+    ]
+    aimed(f"{WEBGPU},opt=none", tmp_path / "s.db", "Cast", *words, "--nodes", 1, cases=200)
     [found] = [each for each in findings(tmp_path / "s.db") if each["verdict"] == "portability"]
     assert found["backend"] == "ort+ort-webgpu" and found["ops"] == ["Cast"]
 
@@ -76,7 +85,7 @@ def test_a_node_that_the_optimizer_makes_may_run_on_the_cpu(tmp_path):
 
 
 def test_a_plugin_by_its_path_is_code_that_a_store_may_not_run(tmp_path):
-    spec = f"{NEWEST_ORT},ep={onnxruntime_ep_webgpu.get_library_path()}"
+    spec = f"{NEWEST_ORT},opt=none,ep={onnxruntime_ep_webgpu.get_library_path()}"
     words = ["--types", "bool", "--nodes", 1, "--coverage", "off"]
     store = tmp_path / "s.db"
     aimed(spec, store, "Where", *words, cases=3)
@@ -91,7 +100,7 @@ def test_a_plugin_by_its_path_is_code_that_a_store_may_not_run(tmp_path):
 
 def test_the_reproducer_runs_without_the_harness(tmp_path):
     case = FOUND / "slice-backward-clamped-end"
-    answer("minimize", case, "-b", WEBGPU, "--out", tmp_path, status=1)
+    answer("minimize", case, "-b", f"{WEBGPU},opt=none", "--out", tmp_path, status=1)
     done = subprocess.run([sys.executable, tmp_path / "repro.py"], capture_output=True, text=True)
     assert done.returncode == 1 and "WRONG" in done.stdout, done.stdout + done.stderr
 
