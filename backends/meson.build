@@ -1,5 +1,6 @@
 # An engine NAME defines NAME_ENGINE.
-engines = ['reference', 'cpu', 'onnxruntime', 'openvino', 'python']
+adapted = ['opencv', 'tract', 'mnn', 'tinygrad', 'tvm', 'iree']
+engines = ['reference', 'cpu', 'onnxruntime', 'openvino', 'python'] + adapted
 # For libFuzzer; see edges.h. The vector kernels, where the time goes, are left out.
 edge_counters = compiler.get_id() == 'clang' ? ['-fsanitize-coverage=inline-8bit-counters'] : []
 subdir('cpu')
@@ -19,11 +20,13 @@ backend_sources = files(
   'connection.c',
   'edges.c',
   'engine.c',
+  'knowledge.c',
   'onnxruntime/engine.c',
   'onnxruntime/session.c',
   'onnxruntime/values.c',
   'openvino/engine.c',
   'protocol.c',
+  'python/adapters.c',
   'python/engine.c',
   'reference/reference.c',
   'refusals.c',
@@ -31,7 +34,7 @@ backend_sources = files(
   'wheels.c',
   'worker.c',
 )
-foreach name, inputs : {
+embedded = {
   'onnxruntime_knowledge': [
     'onnxruntime/knowledge.yaml',
     'onnxruntime/refusals/ml.yaml',
@@ -49,6 +52,11 @@ foreach name, inputs : {
     'python/harness_bridge.py',
   ],
 }
+foreach name : adapted
+  folder = 'python/runtimes' / name
+  embedded += {name + '_files': [folder / name + '_adapter.py', folder / 'knowledge.yaml']}
+endforeach
+foreach name, inputs : embedded
   backend_sources += custom_target(
     input: inputs,
     output: name + '.c',

@@ -1,5 +1,6 @@
 #include "backends/spec.h"
 
+#include "backends/python/adapters.h"
 #include "support/checked.h"
 #include "support/text.h"
 
@@ -12,7 +13,7 @@ static const Engine *const ENGINES[] = {
 };
 
 static const char *const LEVEL_NAMES[LEVEL_COUNT] = {"none", "basic", "extended", "all"};
-static const char COMMON_KEYS[] = "opt profile timeout memory";
+static const char COMMON_KEYS[] = "opt profile timeout memory knowledge";
 
 const char *level_name(Level level) { return LEVEL_NAMES[level]; }
 
@@ -65,6 +66,10 @@ bool spec_parse(Arena *arena, const char *text, Spec *spec, Error *error) {
             FAIL_IN(error, "backend '%s'", text));
 }
 
+bool spec_is_python(const Spec *spec) {
+    return spec->engine == &PYTHON_ENGINE || adapter_named(spec->name);
+}
+
 bool spec_names_code(const Spec *spec) {
     // An entry of the configuration can name a file to write.
     FOR_EACH (option, spec->options)
@@ -72,5 +77,5 @@ bool spec_names_code(const Spec *spec) {
             return true;
     return !spec->engine || options_find(spec->options, "lib") ||
            options_find(spec->options, "custom_ops") || options_find(spec->options, "module") ||
-           options_find(spec->options, "python");
+           options_find(spec->options, "python") || options_find(spec->options, "knowledge");
 }

@@ -17,5 +17,6 @@ typedef struct {
 MUST_CHECK bool spec_parse(Arena *arena, const char *text, Spec *spec, Error *error);
 MUST_CHECK bool level_parse(Arena *arena, const char *name, Level *level, Error *error);
 const char *level_name(Level level);
+bool spec_is_python(const Spec *spec);
 // Whether it chooses a program, a library or a module to run.
 bool spec_names_code(const Spec *spec);

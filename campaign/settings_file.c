@@ -11,7 +11,7 @@ static const char *beside(Arena *arena, const Yaml *node, const char *key, const
     bool is_path =
         string_equal(key, "store") || string_equal(key, "motifs") || string_equal(key, "lib") ||
         string_equal(key, "corpus") || string_equal(key, "domain-file") ||
-        string_equal(key, "custom_ops") ||
+        string_equal(key, "custom_ops") || string_equal(key, "knowledge") ||
         ((string_equal(key, "command") || string_equal(key, "python")) && strchr(value, '/')) ||
         (string_equal(key, "profile") && !string_equal(value, "default") &&
          !string_equal(value, "strict"));

@@ -1,4 +1,5 @@
-// Learns which kernels a backend lacks, by loading a node alone.
+// Learns which kernels a backend lacks, by loading a node alone. It also runs the node, once the
+// backend has shown that it may decline a model only then.
 #pragma once
 
 #include "generator/generator.h"

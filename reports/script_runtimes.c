@@ -1,5 +1,6 @@
 #include "reports/script_runtimes.h"
 
+#include "backends/python/adapters.h"
 #include "backends/spec.h"
 #include "reports/python_source.h"
 #include "reports/script_tools.h"
@@ -95,6 +96,11 @@ static const char ONNX_BACKEND[] =
     "        return got if isinstance(got, (list, tuple)) else [got]\n"
     "\n"
     "    return run\n";
+
+static const char ADAPTED[] = "\n\n%s\n\nprint(\"%s\", __version__)\n"
+                              "\n\ndef load(level):\n"
+                              "    prepared = prepare(model, \"CPU\")\n"
+                              "    return lambda: prepared.run(list(feeds.values()))\n";
 
 static bool has_type_beyond_numpy(ValueInfos infos) {
     FOR_EACH (info, infos)
@@ -197,6 +203,10 @@ ScriptRuntime script_runtime(Arena *arena, const BugReport *report) {
         return (ScriptRuntime){onnxruntime_source(arena, report, spec.options), .has_levels = true};
     if (string_equal(failure->backend, "openvino"))
         return (ScriptRuntime){OPENVINO};
+    const Adapter *adapter = adapter_named(spec.name);
+    if (adapter)
+        return (ScriptRuntime){arena_format(
+            arena, ADAPTED, (const char *)adapter->source->content.data, adapter->name)};
     return string_equal(spec.name, "python") && module ? python_runtime(arena, report, spec.options)
                                                        : (ScriptRuntime){0};
 }

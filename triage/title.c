@@ -25,6 +25,9 @@ static const struct {
      "wasn't fully converted\\. Failed operations detailed log:|-- \\S+ with a "
      "message:|Summary:.*|\\[\\w+InferenceError\\]|Inference error\\(s\\):|RewriteError:",
      ""},
+    {"(\\berror( in \\w+)?: )?OpenCV\\(\\d\\S*\\) \\S+:\\d+: error: \\(-?\\d+:[^)]*\\)( in "
+     "function '.*?' >( : >)?)?",
+     ""},
     {"END: node: .*? CALLBACK HAS THROWN:", ""},
     {"While validating (ONNX )?node '(<Node\\(|\\w+::)?(\\w+).*?'( with friendly_name '.*?')?:",
      "\\3:"},
@@ -78,6 +81,10 @@ static char *rewritten_by(Arena *arena, const char *message, bool wrappers_only)
 
 const char *message_gist(Arena *arena, const char *message) {
     return rewritten_by(arena, message, true);
+}
+
+const char *message_pattern(Arena *arena, const char *message) {
+    return rewritten_by(arena, message, false);
 }
 
 const char *title_of(Arena *arena, const char *message) {

@@ -6,6 +6,7 @@ trial_sources = files(
   'excerpt.c', 'excuses.c', 'flaws.c',
   'first_difference.c',
   'fixed_draws.c',
+  'lacks.c',
   'observation.c',
   'pins.c',
   'rewrites.c',

@@ -2,6 +2,7 @@
 
 #include "backends/wheels.h"
 #include "model/onnx_file.h"
+#include "model/schema.h"
 #include "support/text.h"
 #include "trial/rewritten.h"
 
@@ -30,6 +31,34 @@ static bool choose_profile(Arena *arena, Targets targets, const char *name, Limi
     return true;
 }
 
+static const Capabilities *amended(Arena *arena, const Capabilities *own,
+                                   const Knowledge *knowledge) {
+    Capabilities *capabilities = CLONE(arena, own);
+    // Shapes need int64.
+    capabilities->types &= knowledge->types & ~(knowledge->narrowed & ~TYPES(INT64));
+    capabilities->narrowed |= knowledge->narrowed;
+    if (knowledge->newest_opset)
+        capabilities->newest_opset = knowledge->newest_opset;
+    if (knowledge->operators.count)
+        capabilities->operators = knowledge->operators;
+    LIST_DETACH(arena, capabilities->domains);
+    FOR_EACH (op, knowledge->operators)
+        if (schema_find(*op, NEWEST_OPSET)->owner)
+            names_add_once(arena, &capabilities->domains, schema_find(*op, NEWEST_OPSET)->owner);
+    return capabilities;
+}
+
+static void describe(Arena *arena, Target *target) {
+    const Spec *spec = &target->spec;
+    const Capabilities *own = backend_capabilities(target->backend);
+    // onnx.reference says plainly what it lacks.
+    bool probes = (!spec->engine || spec_is_python(spec)) && !own->operators.count &&
+                  !own->rewrites && !string_equal(own->name, "onnx.reference");
+    target->capabilities = amended(arena, own, &target->knowledge);
+    if (probes || options_find(spec->options, "knowledge"))
+        target->lacks = lacks_create(target->backend, &target->knowledge, probes);
+}
+
 static bool open_target(Arena *arena, const TargetChoice *choice, Targets targets, Target *target,
                         Error *error) {
     const char *level = options_find(target->spec.options, "opt"),
@@ -39,10 +68,11 @@ static bool open_target(Arena *arena, const TargetChoice *choice, Targets target
     if ((level && !level_parse(arena, level, &target->levels[0], error)) ||
         !choose_profile(arena, targets, profile ? profile : choice->profile, choice->limits,
                         &chosen, error) ||
+        !knowledge_load(arena, &target->spec, &target->knowledge, error) ||
         !backend_create(&target->spec, choice->limits, &target->backend, error))
         return false;
     target->profile = chosen;
-    target->capabilities = backend_capabilities(target->backend);
+    describe(arena, target);
     if (target->capabilities->one_level)
         target->levels[0] = LEVEL_ALL;
     else if (!level && target->spec.engine != &REFERENCE_ENGINE)
@@ -73,11 +103,16 @@ bool targets_open(Arena *arena, const TargetChoice *choice, Targets *targets, Er
     return opened;
 }
 
+static void close_target(const Target *target) {
+    lacks_destroy(target->lacks);
+    backend_destroy(target->backend);
+}
+
 void targets_close(Targets *targets) {
     if (targets->count && targets->items->baseline)
-        backend_destroy(targets->items->baseline->backend);
+        close_target(targets->items->baseline);
     FOR_EACH (target, *targets)
-        backend_destroy(target->backend);
+        close_target(target);
     targets->count = 0;
 }
 
@@ -92,6 +127,8 @@ bool target_run(const Target *target, Arena *arena, const Request *request, Repl
                 Error *error) {
     if (!backend_run(target->backend, arena, request, reply, error))
         return false;
+    if (target->lacks)
+        lacks_explain(target->lacks, arena, request, reply);
     if (target->capabilities->rewrites && reply->status == STATUS_OK)
         run_rewritten_model(arena, request, reply);
     return true;

@@ -3,11 +3,14 @@
 
 #include "backends/backend.h"
 #include "oracle/profile.h"
+#include "trial/lacks.h"
 
 typedef struct Target {
     Spec spec;
     Backend *backend;
-    const Capabilities *capabilities;
+    const Capabilities *capabilities; // what it says of itself, as its knowledge amends that
+    Knowledge knowledge;
+    Lacks *lacks; // NULL if the backend tells its limits from its errors itself
     const Profile *profile;
     Level levels[2]; // lowest first
     size_t level_count;

@@ -1,5 +1,8 @@
-// The `python` backend. The worker becomes the bridge, which speaks the protocol itself.
+// The `python` backend, and those with an adapter. The worker becomes the bridge, which speaks the
+// protocol itself.
 #include "backends/engine.h"
+#include "backends/python/adapters.h"
+#include "support/checked.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -11,20 +14,22 @@
 extern const EmbeddedFile PYTHON_BRIDGE[];
 
 // The files come as arguments, so the installed program needs none. With -c, Python would search
-// the working folder first, where a stranger's case may lie.
-static const char LOADER[] = "import sys, types\n"
-                             "sys.path = [folder for folder in sys.path if folder]\n"
-                             "for name, source in zip(sys.argv[2::2], sys.argv[3::2]):\n"
-                             "    module = sys.modules[name[:-3]] = types.ModuleType(name[:-3])\n"
-                             "    exec(compile(source, name, 'exec'), module.__dict__)\n"
-                             "module.main(sys.argv[1])\n";
+// the working folder first, where a stranger's case may lie. The bridge runs an adapter itself.
+static const char LOADER[] =
+    "import sys, types\n"
+    "sys.path = [folder for folder in sys.path if folder]\n"
+    "for name, source in zip(sys.argv[3::2], sys.argv[4::2]):\n"
+    "    module = sys.modules[name[:-3]] = types.ModuleType(name[:-3])\n"
+    "    try:\n"
+    "        exec(compile(source, name, 'exec'), module.__dict__)\n"
+    "    except ImportError as error:\n"
+    "        sys.exit(sys.modules['harness_wire'].refuse_to_start(sys.argv[1], error))\n"
+    "module.main(sys.argv[1], sys.argv[2])\n";
 
-static bool become_bridge(Arena *arena, Options options, void **state, Capabilities *capabilities,
-                          Error *error) {
-    const char *module = options_find(options, "module"), *python = options_find(options, "python");
+// `adapter` is its source, or "".
+static bool become_bridge(Arena *arena, Options options, const char *adapter, Error *error) {
+    const char *python = options_find(options, "python");
     const char *beside = path_join(arena, program_folder(arena), "python3");
-    if (!module)
-        return FAIL(error, "it needs module=NAME, such as module=onnx.reference");
     python = python ? python
              : !getenv("VIRTUAL_ENV") &&
                      path_exists(path_join(arena, program_folder(arena), "../pyvenv.cfg"))
@@ -33,7 +38,8 @@ static bool become_bridge(Arena *arena, Options options, void **state, Capabilit
     Names spelled = {0};
     FOR_EACH (option, options)
         LIST_PUSH(arena, spelled, arena_format(arena, "%s=%s", option->key, option->value));
-    Names words = {(const char *[]){python, "-c", LOADER, names_join(arena, spelled, ",")}, 4, 4};
+    const char *start[] = {python, "-c", LOADER, names_join(arena, spelled, ","), adapter};
+    Names words = {start, COUNT_OF(start), COUNT_OF(start)};
     LIST_DETACH(arena, words);
     for (const EmbeddedFile *file = PYTHON_BRIDGE; file->name; file++) {
         LIST_PUSH(arena, words, file->name);
@@ -48,5 +54,33 @@ static bool become_bridge(Arena *arena, Options options, void **state, Capabilit
     return FAIL(error, "cannot run %s: %s", python, strerror(errno));
 }
 
+static bool open_module(Arena *arena, Options options, void **state, Capabilities *capabilities,
+                        Error *error) {
+    return options_find(options, "module")
+               ? become_bridge(arena, options, "", error)
+               : FAIL(error, "it needs module=NAME, such as module=onnx.reference");
+}
+
 const Engine PYTHON_ENGINE = {"python", "module python opset method per_channel activations",
-                              become_bridge};
+                              open_module};
+
+static bool open_adapter(Arena *arena, Options options, const Adapter *adapter, Error *error) {
+    LIST_DETACH(arena, options);
+    LIST_PUSH(arena, options, (Property){"module", adapter->name});
+    LIST_PUSH(arena, options, (Property){"packages", adapter->packages});
+    return become_bridge(arena, options, (const char *)adapter->source->content.data, error);
+}
+
+#define ADAPTED(NAME, name)                                               \
+    static bool open_##name(Arena *arena, Options options, void **state,  \
+                            Capabilities *capabilities, Error *error) {   \
+        return open_adapter(arena, options, adapter_named(#name), error); \
+    }                                                                     \
+    const Engine NAME##_ENGINE = {#name, "python", open_##name}
+
+ADAPTED(OPENCV, opencv);
+ADAPTED(TRACT, tract);
+ADAPTED(MNN, mnn);
+ADAPTED(TINYGRAD, tinygrad);
+ADAPTED(TVM, tvm);
+ADAPTED(IREE, iree);

@@ -5,10 +5,12 @@ import faulthandler
 import importlib
 import os
 import re
+import resource
 import signal
 import sys
 import time
 import traceback
+import types
 import unittest
 import warnings
 from collections.abc import Iterator
@@ -20,9 +22,10 @@ import numpy as np
 import onnx
 from harness_targets import Options, Session, Target, backend, reference
 from harness_tools import TOOLS, RewriteError, check_options
-from harness_wire import Record, Status, Tag, receive, records_of, send
+from harness_wire import Record, Status, Tag, receive, records_of, refuse_to_start, send
 from onnx import numpy_helper
 
+ADAPTER = "harness_adapter"
 LIBC, M_PERTURB, POISON = ctypes.CDLL(None), -6, 0x3A
 # Words that state a limit of the implementation, and not a fault of the model.
 REFUSAL = re.compile(
@@ -132,9 +135,9 @@ def run(session: Session, model: onnx.ModelProto, feeds: dict[str, Any]) -> list
     except Exception as error:
         return failure(error)[:2]
     # The harness itself tells if there are too few or too many.
-    types = chain((output.type for output in model.graph.output), repeat(onnx.TypeProto()))
+    kinds = chain((output.type for output in model.graph.output), repeat(onnx.TypeProto()))
     records = []
-    for index, (value, declared) in enumerate(zip(values, types, strict=False)):
+    for index, (value, declared) in enumerate(zip(values, kinds, strict=False)):
         try:
             records.append(encode_value(value, declared))
         except (TypeError, ValueError, NotImplementedError):
@@ -190,10 +193,16 @@ def answer(target: Target, message: bytes) -> Iterator[Record]:
             yield from run(session, model, feeds)
 
 
+def cpu_nanoseconds() -> int:
+    """With those of the compilers and linkers that the runtime has run."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time_ns() + int(1e9 * (children.ru_utime + children.ru_stime))
+
+
 def serve(target: Target) -> None:
     """Ends at the end of the input, or at an empty frame, which asks for a fresh process."""
     while message := receive():
-        start = time.process_time_ns()
+        start = cpu_nanoseconds()
         try:
             reply = list(answer(target, message))
         except BrokenInstallError as error:
@@ -204,14 +213,15 @@ def serve(target: Target) -> None:
                 (Tag.STATUS, Status.UNSUPPORTED),
                 (Tag.MESSAGE, f"the harness's bridge cannot pass this case on ({cause})"),
             ]
-        spent = time.process_time_ns() - start
+        spent = cpu_nanoseconds() - start
         send([*reply, (Tag.RUNTIME_NANOSECONDS, spent), (Tag.WORKER_NANOSECONDS, spent)])
 
 
 def capabilities(name: str, target: Target) -> list[Record]:
+    module = sys.modules.get(ADAPTER) or sys.modules[name.split(".")[0]]
     return [
         (Tag.NAME, name),
-        (Tag.VERSION, str(getattr(sys.modules[name.split(".")[0]], "__version__", ""))),
+        (Tag.VERSION, str(getattr(module, "__version__", ""))),
         (Tag.NEWEST_OPSET, onnx.defs.onnx_opset_version()),
         (Tag.ONE_LEVEL, True),
         (Tag.TAKES_MAPS, True),
@@ -231,8 +241,12 @@ def warm_up(target: Target) -> None:
         sys.modules["onnx.reference"].ReferenceEvaluator(onnx.parser.parse_model(text))
 
 
-def find_target(options: Options) -> Target:
+def find_target(options: Options, adapter: str) -> Target:
     name = options["module"]
+    if adapter:
+        module = sys.modules[ADAPTER] = types.ModuleType(ADAPTER)
+        exec(compile(adapter, ADAPTER, "exec"), module.__dict__)
+        return backend(module)
     check_options(options)
     if name in TOOLS:
         return TOOLS[name](options)
@@ -243,16 +257,16 @@ def find_target(options: Options) -> Target:
     return backend(importlib.import_module(name))
 
 
-def main(spelled: str) -> None:
+def main(spelled: str, adapter: str) -> None:
     options = dict(option.split("=", 1) for option in spelled.split(","))
     name = options["module"]
     warnings.simplefilter("ignore")
     faulthandler.enable()
     try:
-        target = find_target(options)
+        target = find_target(options, adapter)
         warm_up(target)
     except Exception as error:
-        send([(Tag.PROTOCOL, 1), (Tag.FAILURE, f"{sys.executable}: {error}")])
+        refuse_to_start(spelled, error)
         return
     # An import takes far longer than a case, so each crash is followed by a fork of this process.
     greeting = capabilities(name, target)

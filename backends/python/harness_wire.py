@@ -2,6 +2,7 @@
 
 import os
 import struct
+import sys
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
@@ -40,6 +41,15 @@ def send(records: Iterable[Record]) -> None:
     message = b"".join(encode(*record) for record in records)
     with open(SOCKET, "wb", closefd=False) as stream:
         stream.write(struct.pack("=Q", len(message)) + message)
+
+
+def refuse_to_start(spelled: str, error: Exception) -> None:
+    """Here, where it needs no package, since the one that is missing may be onnx."""
+    options = dict(option.split("=", 1) for option in spelled.split(","))
+    problem = f"{sys.executable}: {error}"
+    if isinstance(error, ImportError) and "packages" in options:
+        problem += f"; run 'pip install {options['packages']}' for it, or give python=PATH"
+    send([(Tag.PROTOCOL, 1), (Tag.FAILURE, problem)])
 
 
 def read_exactly(size: int) -> bytes:

@@ -1,3 +1,4 @@
+#include "backends/python/adapters.h"
 #include "backends/wheels.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
@@ -56,6 +57,9 @@ static ExitStatus run_backends(Invocation *invocation) {
                         arena_format(arena, "%s:version=%s", CANDIDATES[i].spec, *version), NULL,
                         &table, list);
     }
+    for (const Adapter *adapter = ADAPTERS; adapter->name; adapter++)
+        try_backend(invocation, adapter->name,
+                    arena_format(arena, "pip install %s", adapter->packages), &table, list);
     table_print(&table, invocation->text);
     answer_set(invocation, "backends", list);
     return EXIT_CLEAN;

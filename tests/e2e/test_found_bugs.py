@@ -7,7 +7,10 @@ from running import CORPUS, NEW_ORT, OPENVINO, TOOLS, answer
 
 FOUND = CORPUS / "found"
 SPECS = {"onnxruntime": NEW_ORT, "openvino": OPENVINO}
-OUTSIDERS = sorted(case for case in FOUND.glob("*/*") if case.parent.name != "engines")
+# The tests install only the first two runtimes. benchmarks/runtimes.py replays the cases of all.
+LIGHT = ["opencv", "tract"]
+ELSEWHERE = {*LIGHT, "iree", "mnn", "tinygrad", "tvm", "engines"}
+OUTSIDERS = sorted(case for case in FOUND.glob("*/*") if case.parent.name not in ELSEWHERE)
 
 
 @pytest.mark.parametrize(
@@ -25,6 +28,15 @@ def test_each_shows_with_its_symptom_and_culprit_until_it_is_fixed(case):
     else:
         assert got["verdict"] == "bug"
         assert (got["symptom"], got["culprit"]) == (facts["symptom"], facts.get("culprit"))
+
+
+@pytest.mark.parametrize("runtime", LIGHT)
+def test_each_of_a_light_runtime_shows(runtime):
+    got = answer("conform", FOUND / runtime, "-b", runtime, "--allowed-sets", status=1)
+    assert got["failed"] == got["total"] >= 5
+    for result in got["results"]:
+        facts = yaml.safe_load((FOUND / runtime / result["name"] / "case.yaml").read_text())
+        assert ("killed by" in result["message"]) == (facts["symptom"] == "crash")
 
 
 @pytest.mark.parametrize("engine", ["cpu", "cuda-emu"])

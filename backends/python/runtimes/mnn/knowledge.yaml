@@ -1,0 +1,21 @@
+# What MNN lacks. docs/backends.md has the format. A `case` is a graph that meets its pattern.
+# A tensor of 8 bits is its own quantized form, and the other types become these when it converts.
+types: [bool, int32, int64, float32]
+narrowed: [int64]
+refusals:
+  - pattern: "*code=2 in onForward*"
+    why: That is its error code NOT_SUPPORT, for a kernel that it lacks.
+    case: '(float[2] x, float r) => (float[2] y) { y = Dropout(x, r) }'
+  - pattern: "*Can't compute size for *"
+    why: It converts the operator, and has nothing to run it with.
+    case: '(float[2] x) => (float[2] y, bool[2] mask) { y, mask = Dropout(x) }'
+  - pattern: "*interp's shape should be length two*"
+    operators: [Resize]
+    why: It resizes only the last two axes of an image.
+    case: >-
+      (float[1,1] x) => (float[2,1] y) <int64[1] s = {2}> { y = Resize<axes = [0]>(x, "", "", s) }
+wrappers:
+  - '^RuntimeError in \w+: '
+  - '(?m)^(Don''t has bizCode|Start to|inputTensors|outputTensors|Converted |The device supports|.*ONNX Model (ir|opset) version).*\n'
+  - '(?m)^\[[\d:]+\] :\d+: '
+  - ' for \S+(?=\ncode=)|no output was computed'

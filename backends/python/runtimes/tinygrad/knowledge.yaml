@@ -1,0 +1,34 @@
+# What tinygrad lacks. docs/backends.md has the format. A `case` is a graph that meets its pattern.
+types: [bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float16, float32, float64]
+# Listed, since to probe for each would cost a compilation.
+operators: [Abs, Acos, Acosh, Add, AffineGrid, And, ArgMax, ArgMin, Asin, Asinh, Atan, Atanh,
+  Attention, AveragePool, BatchNormalization, BitwiseAnd, BitwiseNot, BitwiseOr, BitwiseXor,
+  BlackmanWindow, Cast, CastLike, Ceil, Celu, CenterCropPad, Clip, Compress, Concat, Constant,
+  ConstantOfShape, Conv, ConvInteger, ConvTranspose, Cos, Cosh, CumSum, DepthToSpace,
+  DequantizeLinear, Div, Dropout, DynamicQuantizeLinear, Einsum, Elu, Equal, Erf, Exp, Expand,
+  EyeLike, Flatten, Floor, Gather, GatherElements, GatherND, Gelu, Gemm, GlobalAveragePool,
+  GlobalMaxPool, Greater, GreaterOrEqual, GroupNormalization, HammingWindow, HannWindow,
+  HardSigmoid, HardSwish, Hardmax, Identity, If, ImageDecoder, InstanceNormalization, IsInf, IsNaN,
+  LRN, LayerNormalization, LeakyRelu, Less, LessOrEqual, Log, LogSoftmax, LpNormalization, MatMul,
+  MatMulInteger, Max, MaxPool, MaxUnpool, Mean, MeanVarianceNormalization, Min, Mish, Mod, Mul, Neg,
+  NegativeLogLikelihoodLoss, NonZero, Not, OneHot, OptionalGetElement, OptionalHasElement, Or,
+  PRelu, Pad, Pow, QLinearConv, QLinearMatMul, QuantizeLinear, RMSNormalization, Range, Reciprocal,
+  ReduceL1, ReduceL2, ReduceLogSum, ReduceLogSumExp, ReduceMax, ReduceMean, ReduceMin, ReduceProd,
+  ReduceSum, ReduceSumSquare, Relu, Reshape, Resize, RotaryEmbedding, Round, ScatterElements,
+  ScatterND, Selu, Shape, Shrink, Sigmoid, Sign, Sin, Sinh, Size, Slice, Softmax,
+  SoftmaxCrossEntropyLoss, Softplus, Softsign, SpaceToDepth, Split, Sqrt, Squeeze, Sub, Sum, Swish,
+  Tan, Tanh, TensorScatter, ThresholdedRelu, Tile, TopK, Transpose, Trilu, Unsqueeze, Where, Xor]
+refusals:
+  - pattern: "*got an unexpected keyword argument*"
+    why: Each operator is a function, whose keywords are the attributes that it has.
+    case: '(int8[2] x, float s) => (float[2] y) { y = DequantizeLinear<output_dtype = 1>(x, s) }'
+  - pattern: "*is not a valid Domain*"
+    why: It has no local functions, and a fixed list of domains.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 23, "local" : 1]> g (float[2] x) => (float[2] y) { y =
+      Neg(x) }
+  - pattern: "*has mismatch on dim=*Expected None*"
+    why: It takes only extents that have a number or a name.
+    case: '(float[?] x) => (float[?] y) { y = Neg(x) }'
+wrappers:
+  - 'get_onnx_ops\.<locals>\.'

@@ -1,0 +1,99 @@
+# What tract lacks. docs/backends.md has the format. A `case` is a graph that meets its pattern.
+types: [bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, float16, float32, float64]
+refusals:
+  - pattern: "*Unimplemented(*"
+    why: That is its stand-in for an operator that it lacks.
+    case: '(float[2] x) => (float[?] y, int64[?] i) { y, i = Unique(x) }'
+  - pattern: "*must be *const*"
+    why: It takes this operand only as a constant.
+    case: '(int8[2] x, float s) => (float[2] y) { y = DequantizeLinear(x, s) }'
+  - pattern: "*to be *const*"
+    why: The same, in other words.
+    case: '(float[2] x, int64[1] axes) => (float[?,?] y) { y = Unsqueeze(x, axes) }'
+  - pattern: "*expected axes as a constant*"
+    why: The same.
+    case: '(float[2] x, int64[1] axes) => (float[1] y) { y = ReduceSum(x, axes) }'
+  - pattern: "*Expect constant *"
+    why: The same, also for an extent.
+    case: '(int64 size) => (float[?] y) { y = HannWindow(size) }'
+  - pattern: "*Expects concrete *"
+    why: The same, for the extents of a kernel.
+    case: '(float[1,1,4] x, float[1,1,N] w) => (float[1,1,?] y) { y = ConvTranspose(x, w) }'
+  - pattern: "*shape input is variable*"
+    why: The same, for a shape.
+    case: '(float[2] x, int64[1] shape) => (float[2] y) { y = Reshape(x, shape) }'
+  - pattern: "*must be a known scalar*"
+    operators: [DFT]
+    why: The same, for an axis.
+    case: '(float[1,2,2] x, int64 axis) => (float[1,2,2] y) { y = DFT(x, "", axis) }'
+  - pattern: "*Expected dim and value to be determined*"
+    operators: [OneHot]
+    why: The same, for the depth and the values.
+    case: '(int64[1] x, int64 depth, float[2] v) => (float[1,?] y) { y = OneHot(x, depth, v) }'
+  - pattern: "*only if stride is a const*"
+    operators: [Slice]
+    why: The same, for the steps.
+    case: '(float[4] x, int64[1] s) => (float[?] y) <int64[1] z = {0}> { y = Slice(x, z, s, z, s) }'
+  - pattern: "*Neither sizes nor scales makes sense*scale: None, sizes: None*"
+    operators: [Resize]
+    why: The same, for the sizes and the scales.
+    case: '(float[2] x, float[1] s) => (float[?] y) { y = Resize(x, "", s) }'
+  - pattern: "*Compress can not be typed*"
+    operators: [Compress]
+    why: It cannot give the result a length.
+    case: '(float[2] x, bool[2] c) => (float[?] y) { y = Compress(x, c) }'
+  - pattern: "*Source node without a determined fact*"
+    why: It asks for every extent of an input to have a number or a name.
+    case: '(float[?] x) => (float[?] y) { y = Neg(x) }'
+  - pattern: "*Impossible to unify*Sym(*"
+    why: It takes a named extent as unequal to any number and any other name.
+    case: '(float[1,N] x, float[1,1] w) => (float[1,1] y) { y = Gemm(x, w) }'
+  - pattern: "*Undetermined symbol in expression*"
+    why: It needs this extent as a number.
+    case: >-
+      (float[1,N,2] x) => (float[1,N,2] y, int64[1,N,2] i) { y, i = MaxPool<kernel_shape = [1]>(x) }
+  - pattern: "*Applying rule inputs[[]?].datum_type == F32*"
+    operators: [QuantizeLinear, DequantizeLinear, QLinearMatMul, QLinearConv]
+    why: It names the one type of scale that it has.
+    case: '(int8[2] x) => (float16[2] y) <float16 s = {15360}> { y = DequantizeLinear(x, s) }'
+  - pattern: "*U[0-9][0-9] is not a number*"
+    why: This kernel has no wide unsigned types.
+    case: '(uint32[2] x) => (uint32[1] y) { y = ReduceSum(x) }'
+  - pattern: "*Bool is not a number*"
+    why: This kernel has no bools.
+    case: '(bool[2] x) => (bool[1] y) { y = ReduceMin(x) }'
+  - pattern: "*Params are not const*"
+    operators: [BatchNormalization]
+    why: It takes the statistics only as constants.
+    case: '(float[1,2] x, float[2] s) => (float[1,2] y) { y = BatchNormalization(x, s, s, s, s) }'
+  - pattern: "*expects a constant *"
+    operators: [STFT]
+    why: It takes this operand only as a constant.
+    case: >-
+      (float[1,2,1] x, int64 step) => (float[1,?,1,2] y) <float[1] w = {1}> { y = STFT(x, step, w) }
+  - pattern: "*Unknown scatter reduction*"
+    why: It names a reduction that it lacks.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 29]> g (float[1] x) => (float[1] y) <int64[1] i = {0}> {
+      y = ScatterElements<reduction = "mean">(x, i, x) }
+  - pattern: "*square of symbols*"
+    why: Its named extents cannot be multiplied by each other.
+    case: '(float[N,1,N,1] x) => (float[?,?] y) { y = Flatten(x) }'
+  - pattern: "*Reshape volume mismatch*Sym(*"
+    why: It cannot take a named extent for a number here either.
+    case: '(float[N,1] x) => (float[1] y) <int64[1] s = {1}> { y = Reshape(x, s) }'
+  - pattern: "*expected list of non-negative ints*"
+    operators: [Pad]
+    why: It has no pads that crop.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 9]> g (float[2] x) => (float[1] y) { y = Pad<pads = [0,
+      -1]>(x) }
+  - pattern: "*Mask must be floating point*"
+    operators: [Attention]
+    why: It has no masks of bools.
+    case: '(float[1,1,2,2] x, bool[2,2] m) => (float[1,1,2,2] y) { y = Attention(x, x, x, m) }'
+wrappers:
+  - '^TractError in \w+: '
+  - '(Failed analyse for|Translating|Building|Evaluating|declutter|codegen)( node)?( #\d+ "[^"]*")? '
+  - ' ToTypedTranslator|Caused by:|Infering facts|running pass \w+|in output_facts invocation for .*'
+  - '(?m)^ +\d+: '

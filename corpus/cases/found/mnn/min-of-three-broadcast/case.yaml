@@ -1,0 +1,5 @@
+guards: Min has three operands, and one is broadcast
+grade: firm
+backend: mnn 3.6.1
+symptom: wrong-value
+evidence: onnxruntime and onnx.reference give the stored result

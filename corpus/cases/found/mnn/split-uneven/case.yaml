@@ -1,0 +1,5 @@
+guards: Split with num_outputs does not divide evenly
+grade: firm
+backend: mnn 3.6.1
+symptom: wrong-value
+evidence: onnxruntime and onnx.reference give the stored result

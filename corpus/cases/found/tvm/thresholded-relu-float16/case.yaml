@@ -1,0 +1,5 @@
+guards: ThresholdedRelu has a float16 input
+grade: firm
+backend: tvm 0.27.0.post1
+symptom: load-error
+evidence: onnxruntime and onnx.reference give the stored result
