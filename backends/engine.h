@@ -31,6 +31,8 @@ typedef struct {
     bool cannot_fork;    // not sent: its state would not survive in a child process
     bool takes_maps;     // as inputs
     Narrowing narrowing; // of a tool that rewrites models
+    bool compiles; // a kernel on its first use, so that a few answers are far slower than most
+    const char *profile; // the accuracy profile that takes the place of the default, or NULL
 } Capabilities;
 
 typedef struct {
@@ -62,6 +64,14 @@ typedef struct {
     Values calibration; // not sent: the original's outputs on the runtime that calibrated the tool
 } Run;
 
+// The operator of each node, from a runtime that shares them out between a device and the CPU.
+typedef struct {
+    Names on_device, on_cpu;
+} Placement;
+
+// In the version of a backend that stands in for a GPU.
+#define SOFTWARE_DRIVER "a software driver"
+
 typedef struct {
     Status status; // of loading the model; if it is STATUS_OK, each run has a status of its own
     const char *message;
@@ -78,6 +88,8 @@ typedef struct {
     Bytes blocks;        // a uint32 for each watched block that ran for the first time
     const char *failure; // why the worker itself cannot go on, which is no verdict on the runtime
     Messages earlier;    // not sent: after a crash, the last requests that the process had served
+    Placement placement;
+    bool spent; // the process is beyond use, so the next request needs a fresh one
 } Reply;
 
 // A kernel that reads memory it never wrote then gives the same wrong answer each time.

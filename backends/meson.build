@@ -1,5 +1,6 @@
 # An engine NAME defines NAME_ENGINE.
-engines = ['reference', 'cpu', 'onnxruntime', 'openvino', 'python']
+adapted = ['opencv', 'tract', 'mnn', 'tinygrad', 'tvm', 'iree']
+engines = ['reference', 'cpu', 'onnxruntime', 'openvino', 'python'] + adapted
 # For libFuzzer; see edges.h. The vector kernels, where the time goes, are left out.
 edge_counters = compiler.get_id() == 'clang' ? ['-fsanitize-coverage=inline-8bit-counters'] : []
 subdir('cpu')
@@ -19,11 +20,18 @@ backend_sources = files(
   'connection.c',
   'edges.c',
   'engine.c',
+  'knowledge.c',
+  'lavapipe.c',
+  'onnxruntime/cuda_libraries.c',
   'onnxruntime/engine.c',
+  'onnxruntime/probes.c',
+  'onnxruntime/provider.c',
   'onnxruntime/session.c',
   'onnxruntime/values.c',
+  'onnxruntime/vulkan.c',
   'openvino/engine.c',
   'protocol.c',
+  'python/adapters.c',
   'python/engine.c',
   'reference/reference.c',
   'refusals.c',
@@ -31,13 +39,14 @@ backend_sources = files(
   'wheels.c',
   'worker.c',
 )
-foreach name, inputs : {
+embedded = {
   'onnxruntime_knowledge': [
     'onnxruntime/knowledge.yaml',
     'onnxruntime/refusals/ml.yaml',
     'onnxruntime/refusals/quantized.yaml',
     'onnxruntime/refusals/transformer.yaml',
   ],
+  'onnxruntime_providers': ['onnxruntime/providers.yaml'],
   'openvino_knowledge': ['openvino/knowledge.yaml'],
   # In the order in which they import each other.
   'python_bridge': [
@@ -49,6 +58,11 @@ foreach name, inputs : {
     'python/harness_bridge.py',
   ],
 }
+foreach name : adapted
+  folder = 'python/runtimes' / name
+  embedded += {name + '_files': [folder / name + '_adapter.py', folder / 'knowledge.yaml']}
+endforeach
+foreach name, inputs : embedded
   backend_sources += custom_target(
     input: inputs,
     output: name + '.c',

@@ -38,7 +38,7 @@ struct Command {
 #define BACKEND_FLAGS                                                                       \
     {"backend", "SPEC",                                                                     \
      "a backend, with options after a colon, as ort:version=1.25.1; may be repeated", 'b'}, \
-        {"profile", "NAME", "accuracy profile: default, strict, or a YAML file"},           \
+        {"profile", "NAME", "accuracy profile: default, strict, wgsl, or a YAML file"},     \
         {"timeout", "TIME", "how long a backend may take over one model"}, {                \
         "memory", "SIZE", "how much memory a backend may hold, such as 2G"                  \
     }

@@ -70,6 +70,11 @@ static ExitStatus run_command(Arena *arena, const char *name, Names words) {
     interrupt_catch();
     ExitStatus status =
         parsed && load_domains(&invocation) ? invocation.command->run(&invocation) : EXIT_TROUBLE;
+    if (targets_used_software()) {
+        fprintf(invocation.text,
+                "\nNote: the provider ran on " SOFTWARE_DRIVER ", not on a GPU.\n");
+        answer_set(&invocation, "software_driver", json_true());
+    }
     if (status == EXIT_TROUBLE) {
         fflush(stdout);
         fprintf(stderr, "harness: %s\n", text_printable(arena, invocation.error.message));

@@ -86,7 +86,7 @@ json_t *results_json(CaseResults results) {
     return list;
 }
 
-const char *results_junit(Arena *arena, CaseResults results) {
+const char *results_junit(Arena *arena, CaseResults results, const char *suite) {
     static const JunitKind KINDS[RESULT_COUNT] = {JUNIT_PASSED, JUNIT_FAILED, JUNIT_SKIPPED};
     Junit junit = {{arena}};
     FOR_EACH (result, results)
@@ -95,5 +95,5 @@ const char *results_junit(Arena *arena, CaseResults results) {
             arena_format(arena, "%s.%s", result->backend, result->op ? result->op : "several"),
             result->name, result->seconds, result->shared ? JUNIT_SKIPPED : KINDS[result->kind],
             result->message);
-    return junit_finish(&junit, "harness conform");
+    return junit_finish(&junit, suite);
 }

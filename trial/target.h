@@ -3,11 +3,14 @@
 
 #include "backends/backend.h"
 #include "oracle/profile.h"
+#include "trial/lacks.h"
 
 typedef struct Target {
     Spec spec;
     Backend *backend;
-    const Capabilities *capabilities;
+    const Capabilities *capabilities; // what it says of itself, as its knowledge amends that
+    Knowledge knowledge;
+    Lacks *lacks; // NULL if the backend tells its limits from its errors itself
     const Profile *profile;
     Level levels[2]; // lowest first
     size_t level_count;
@@ -26,6 +29,9 @@ typedef struct {
 MUST_CHECK bool targets_open(Arena *arena, const TargetChoice *choice, Targets *targets,
                              Error *error);
 void targets_close(Targets *targets);
+
+// Whether any target of this process has stood in for a GPU with a software driver.
+bool targets_used_software(void);
 
 // A request for the model, unoptimized and with no runs yet.
 Request target_request(const Target *target, Arena *arena, const Model *model);

@@ -1,3 +1,4 @@
+#include "backends/python/adapters.h"
 #include "backends/wheels.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
@@ -12,7 +13,8 @@ static const struct {
     {"cuda-emu"},
     {"cuda", "build with the CUDA Toolkit, and run on an NVIDIA GPU"},
     {"ort", "harness fetch ort"},
-    {"ort:ep=cuda", "pip install onnxruntime-gpu, on an NVIDIA GPU"},
+    {"ort:ep=cuda", "harness fetch ort-cuda, on an NVIDIA GPU"},
+    {"ort:ep=webgpu", "harness fetch webgpu; without a GPU, also harness fetch lavapipe"},
     {"openvino", "harness fetch openvino"},
     {"python:module=onnx.reference", "pip install onnx"},
     {"python:module=onnx.version_converter", "pip install onnx"},
@@ -56,6 +58,9 @@ static ExitStatus run_backends(Invocation *invocation) {
                         arena_format(arena, "%s:version=%s", CANDIDATES[i].spec, *version), NULL,
                         &table, list);
     }
+    for (const Adapter *adapter = ADAPTERS; adapter->name; adapter++)
+        try_backend(invocation, adapter->name,
+                    arena_format(arena, "pip install %s", adapter->packages), &table, list);
     table_print(&table, invocation->text);
     answer_set(invocation, "backends", list);
     return EXIT_CLEAN;
