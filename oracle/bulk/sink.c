@@ -147,8 +147,12 @@ static Number member_of(Plain *plain, ElementType type, Cell cell) {
     Number end = draw < 0 ? cell.low : cell.high;
     if (cell.nan && plain_toss(plain))
         return type_facts(type)->has_nan ? NAN : cell.nominal;
+    // What follows from an integer, such as a label, need not lie between what follows from its
+    // ends.
     if (!type_is_float(type))
-        return end;
+        return cell.high - cell.low > 1 && !cell.ends_only && plain_toss(plain) && plain_toss(plain)
+                   ? cell.low + 1 + floorl(fabs(draw) * (cell.high - cell.low - 1))
+                   : end;
     if (cell.ends_only || !isfinite(end) || !isfinite(cell.nominal))
         return held_end(type, end);
     // Terms that cancel give exactly zero, which no draw would hit.

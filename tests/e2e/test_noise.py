@@ -204,6 +204,20 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
             np.float16([[[[0, -2, -1, 1], [2, 2, 1, 1], [0, 0, 0, 0]]]]),
             "y[1][0, 0, 0, 0] = 0.1",
         ),
+        (  # A lawful label may be the middle one of three, and wrap to what the others do not.
+            '<ir_version: 8, opset_import: ["": 17, "ai.onnx.ml": 3]>'
+            "g (int64[1,1] x) => (int64[1] y) <int64 two = {2}> {"
+            " t, s = ai.onnx.ml.TreeEnsembleClassifier<classlabels_int64s = [0, 1, 2],"
+            ' nodes_modes = ["BRANCH_EQ", "LEAF", "LEAF"], nodes_treeids = [0, 0, 0],'
+            " nodes_nodeids = [0, 1, 2], nodes_falsenodeids = [2, 0, 0],"
+            " nodes_truenodeids = [1, 0, 0], nodes_featureids = [0, 0, 0],"
+            " nodes_values = [-8.8419905e+18, 0.0, 0.0], class_treeids = [0, 0, 0, 0, 0, 0],"
+            " class_nodeids = [1, 1, 1, 2, 2, 2], class_ids = [0, 1, 2, 0, 1, 2],"
+            " class_weights = [0.0, 1.0, 0.0, 0.0, 0.0, 0.0]>(x) y = Mod(t, two) }",
+            17,
+            np.int64([[-8841990524496773120]]),
+            "y[0][0] = 100",
+        ),
         (  # The unused part of a cache may hold NaN, which a neighbour's weight of zero passes on.
             '<ir_version: 8, opset_import: ["": 18, "com.microsoft": 1]>'
             "g (float[1,1,2,1] x) => (float[1,1,9,1] y)"
@@ -223,6 +237,7 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
         "exact-pole",
         "wider-sums",
         "wider-products",
+        "middle-label",
         "unused-nan",
     ],
 )

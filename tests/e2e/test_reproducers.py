@@ -12,7 +12,7 @@ from building import ROOT, f32, model_of_node, save_text, write_case
 from running import (
     CORPUS,
     INT8_CASE,
-    NEW_ORT,
+    NEWEST_ORT,
     OLD_ORT,
     OPENVINO,
     aimed,
@@ -63,13 +63,15 @@ def test_failures_that_a_plain_run_would_miss(fault, tmp_path):
 def test_export_runs_it_and_writes_a_test(tmp_path):
     store = tmp_path / "store.db"
     aim = ["--types", "float32,int64", "--opset", 19, "--nodes", 1]
-    aimed(OLD_ORT, store, "MaxPool", *aim, cases=300, status=1)
+    # The Python that runs the reproducers has this release.
+    aimed(NEWEST_ORT, store, "MaxPool", *aim, cases=300, status=1)
     first = findings(store)[0]["id"]
-    answer("bisect", first, "-b", OLD_ORT, "-b", NEW_ORT, "--store", store)
+    answer("bisect", first, "-b", OLD_ORT, "-b", NEWEST_ORT, "--store", store, status=(0, 1))
     export = ["export", "--top", 2, "--store", store, "--out", tmp_path / "top", "--python"]
     exported = answer(*export, sys.executable)["exported"]
     assert [each["reproduced"] for each in exported] == [True, True]
-    assert "It fails on `ort 1.25.1" in (tmp_path / "top" / first / "report.md").read_text()
+    report = (tmp_path / "top" / first / "report.md").read_text()
+    assert "It fails on `ort 1." in report and "`ort 1.25.1" in report
     assert (
         "2 failed"
         in run_alone("-m", "pytest", "-q", "--rootdir", tmp_path, tmp_path / "top").stdout
