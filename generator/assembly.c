@@ -91,7 +91,7 @@ static int needed_ir_version(const Builder *builder) {
 
 void assemble(Builder *builder, Generated *generated) {
     Arena *arena = builder->arena;
-    *generated = (Generated){0};
+    *generated = (Generated){.float_type = builder->features.float_type};
     Model *model = &generated->test_case.model;
     *model = (Model){needed_ir_version(builder), "harness"};
     LIST_PUSH(arena, model->opsets, (Opset){NULL, builder->opset});

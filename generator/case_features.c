@@ -15,12 +15,7 @@ Features choose_features(Choices *choices, const Aim *aim) {
     features.steering_inputs = choose_percent(choices, 12);
     features.open = choose_percent(choices, aim->open_percent);
     features.blurry = choose_percent(choices, 3);
-    static const uint32_t MAIN_TYPES[TYPE_COUNT] = {[TYPE_FLOAT32] = 66,
-                                                    [TYPE_FLOAT16] = 11,
-                                                    [TYPE_FLOAT64] = 10,
-                                                    [TYPE_BFLOAT16] = 2,
-                                                    [TYPE_UNDEFINED] = 11};
-    features.float_type = (ElementType)choose_weighted(choices, MAIN_TYPES, TYPE_COUNT);
+    features.float_type = (ElementType)choose_weighted(choices, aim->type_weights, TYPE_COUNT);
     features.integer_type =
         CHOOSE(choices, ElementType, TYPE_INT64, TYPE_INT64, TYPE_INT64, TYPE_INT32, TYPE_INT32,
                TYPE_INT32, TYPE_INT8, TYPE_INT8, TYPE_UINT8, TYPE_UINT8, TYPE_INT16, TYPE_UINT16,

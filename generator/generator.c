@@ -4,11 +4,19 @@
 #include "generator/drawn_by_data.h"
 #include "generator/motif_build.h"
 
-enum { TRIES_PER_NODE = 12, FRESH_STARTS = 20, RECENT_PERCENT = 40 };
+#include <string.h>
+
+enum { TRIES_PER_NODE = 12, FRESH_STARTS = 20, RECENT_PERCENT = 55 };
 
 bool aim_create(Arena *arena, const Profile *profile, Names motif_files, Aim *aim, Error *error) {
     *aim = (Aim){profile, USUAL_NODES, OLDEST_OPSET, NEWEST_OPSET, REAL_TYPES, USUAL_OPEN_PERCENT};
     aim->large_percent = USUAL_LARGE_PERCENT;
+    static const uint32_t MAIN_TYPES[TYPE_COUNT] = {[TYPE_FLOAT32] = 660,
+                                                    [TYPE_FLOAT16] = 110,
+                                                    [TYPE_FLOAT64] = 100,
+                                                    [TYPE_BFLOAT16] = 20,
+                                                    [TYPE_UNDEFINED] = 110};
+    memcpy(aim->type_weights, MAIN_TYPES, sizeof MAIN_TYPES);
     for (size_t i = 0; i < schema_count; i++)
         aim->weights[SCHEMAS[i].op_index] = USUAL_WEIGHT;
     aim->operators = schema_operator_names(arena);

@@ -21,10 +21,11 @@ typedef struct {
     int oldest_opset, newest_opset;
     TypeSet types;
     int open_percent; // of cases that may go where the specification leaves results open
-    uint32_t weights[MAX_OPERATORS]; // by op_index; zero rules an operator out
-    int large_percent;               // of cases that have one large extent
-    Names operators;                 // by op_index too
-    Terms *draws;                    // and so are these, for operators that are defined as data
+    uint32_t weights[MAX_OPERATORS];   // by op_index; zero rules an operator out
+    uint32_t type_weights[TYPE_COUNT]; // as the main float type of a case; TYPE_UNDEFINED is none
+    int large_percent;                 // of cases that have one large extent
+    Names operators;                   // by op_index too
+    Terms *draws;                      // and so are these, for operators that are defined as data
     Motifs motifs;
     uint32_t *motif_weights;
     Names variations;          // the backend's; see Capabilities
@@ -48,8 +49,9 @@ void aim_keep_domains(Aim *aim, Names owners);
 typedef struct {
     Case test_case;
     LIST(const Evaluation *) evaluations; // one for each data set
-    LIST(size_t) motifs;                  // those that went in, by their place in the aim
-    Nodes nodes; // those of the main graph, before any moved into a function
+    ElementType float_type;
+    LIST(size_t) motifs; // those that went in, by their place in the aim
+    Nodes nodes;         // those of the main graph, before any moved into a function
 } Generated;
 
 // False if the aim leaves no node that can be made.

@@ -6,7 +6,7 @@
 
 enum { STEERING_PERIOD = 256, NOVELTY_SLOTS = 1 << 16 };
 
-// Of one operator or motif. All four decay, so that the aim follows what is known now.
+// Of one operator, motif or main type. All four decay, so that the aim follows what is known now.
 typedef struct {
     double uses, wasted, novelty, blocks;
     uint32_t base;
@@ -14,7 +14,7 @@ typedef struct {
 
 struct Feedback {
     Aim *aim;
-    Record operators[MAX_OPERATORS], *motifs;
+    Record operators[MAX_OPERATORS], types[TYPE_COUNT], *motifs;
     uint16_t reached[NOVELTY_SLOTS]; // how often each kind of node, and each pass, has been seen
     size_t cases;
 };
@@ -27,6 +27,8 @@ Feedback *feedback_create(Arena *arena, Aim *aim) {
         feedback->operators[i].base = aim->weights[i];
     for (size_t i = 0; i < aim->motifs.count; i++)
         feedback->motifs[i].base = aim->motif_weights[i];
+    for (size_t i = 0; i < TYPE_COUNT; i++)
+        feedback->types[i].base = aim->type_weights[i];
     return feedback;
 }
 
@@ -82,6 +84,18 @@ static void steer(Record *records, uint32_t *weights, size_t count) {
     }
 }
 
+// Gently, since most models are in float32 however well its code is known.
+static void steer_types(Record *types, uint32_t *weights) {
+    const Record *usual = &types[TYPE_FLOAT32];
+    double mean = usual->uses > 0 ? usual->blocks / usual->uses : 0;
+    for (size_t i = 0; i < TYPE_COUNT; i++)
+        weights[i] = (uint32_t)(types[i].base * LESSER(GREATER(promise(&types[i], mean), 1), 2.5));
+    for (size_t i = 0; i < TYPE_COUNT; i++) {
+        types[i].uses *= 0.98;
+        types[i].blocks *= 0.98;
+    }
+}
+
 void feedback_note_case(Feedback *feedback, const Generated *generated, const Names *fired) {
     FOR_EACH (node, generated->nodes) {
         Record *record = &feedback->operators[node->schema->op_index];
@@ -96,14 +110,17 @@ void feedback_note_case(Feedback *feedback, const Generated *generated, const Na
         feedback->motifs[*motif].uses++;
         feedback->motifs[*motif].novelty += novelty;
     }
+    feedback->types[generated->float_type].uses++;
     if (++feedback->cases % STEERING_PERIOD)
         return;
+    steer_types(feedback->types, feedback->aim->type_weights);
     steer(feedback->operators, feedback->aim->weights, MAX_OPERATORS);
     steer(feedback->motifs, feedback->aim->motif_weights, feedback->aim->motifs.count);
 }
 
 void feedback_note_blocks(Feedback *feedback, const Generated *generated, size_t blocks) {
     double credit = log2(1 + (double)blocks);
+    feedback->types[generated->float_type].blocks += credit;
     FOR_EACH (node, generated->nodes)
         feedback->operators[node->schema->op_index].blocks += credit;
     FOR_EACH (motif, generated->motifs)
