@@ -26,6 +26,11 @@ refusals:
   - pattern: "*Unhandled ONNX TensorProto data*"
     why: Its importer names a type that it reads only as raw bytes.
     case: '(uint16[1] x) => (uint16[1] y) <uint16[1] c = {1}> { y = Add(x, c) }'
+  - pattern: "*unimplemented: *"
+    why: A rule names the form that it does not lower.
+    case: >-
+      (float[3,6] x, int64[1] axes) => (float[?,?] y) <int64[1] s = {0}, int64[1] e = {1}> { y =
+      Slice(x, s, e, axes) }
   - pattern: "*failed to legalize operation*"
     why: That is how MLIR says that no rule lowers this form of an operator.
     case: '(float[2] x) => (uint16[2] y) { y = Cast<to = 4>(x) }'

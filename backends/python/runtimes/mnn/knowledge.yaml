@@ -19,3 +19,4 @@ wrappers:
   - '(?m)^(Don''t has bizCode|Start to|inputTensors|outputTensors|Converted |The device supports|.*ONNX Model (ir|opset) version).*\n'
   - '(?m)^\[[\d:]+\] :\d+: '
   - ' for \S+(?=\ncode=)|no output was computed'
+  - ':/\S*/model\.onnx'

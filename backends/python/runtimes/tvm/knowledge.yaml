@@ -57,6 +57,19 @@ refusals:
     why: It lacks an optional output.
     case: >-
       (float[1,1,2] x) => (float[1,1,2] y, int64[1,1,2] i) { y, i = MaxPool<kernel_shape = [1]>(x) }
+  - pattern: "*CodeGenVM cannot emit this Relax operator directly*"
+    why: No rule lowers the operator, as where a broadcast depends on a named extent.
+    case: '(float[N] x, float[2] z) => (float[2] y) { y = Add(x, z) }'
+  - pattern: "*Expect value to be constant*"
+    why: It needs this extent as a number.
+    case: '(float[M,N] x) => (float[M,N] y) <float s = {0.5}> { y = PRelu(x, s) }'
+  - pattern: "*Unsupported input datatype*"
+    why: It names a type that it lacks.
+    case: '(int32[2] x) => (uint8[2] y) <int32 s = {1}> { y = QuantizeLinear(x, s) }'
+  - pattern: "*must have the same datatype*R.power(*"
+    operators: [Pow]
+    why: It has no exponent of another type. To say it of operands that it made itself is a bug.
+    case: '(float[2] x) => (float[2] y) <int32 e = {2}> { y = Pow(x, e) }'
   - pattern: "*cannot handle ShapeExpr inputs*"
     why: Only some of its operators take what is computed from a shape.
     case: '(float[2] x) => (int64[1] y) { s = Shape(x) y = Neg(s) }'
