@@ -21,9 +21,14 @@ backend_sources = files(
   'edges.c',
   'engine.c',
   'knowledge.c',
+  'lavapipe.c',
+  'onnxruntime/cuda_libraries.c',
   'onnxruntime/engine.c',
+  'onnxruntime/probes.c',
+  'onnxruntime/provider.c',
   'onnxruntime/session.c',
   'onnxruntime/values.c',
+  'onnxruntime/vulkan.c',
   'openvino/engine.c',
   'protocol.c',
   'python/adapters.c',
@@ -41,6 +46,7 @@ embedded = {
     'onnxruntime/refusals/quantized.yaml',
     'onnxruntime/refusals/transformer.yaml',
   ],
+  'onnxruntime_providers': ['onnxruntime/providers.yaml'],
   'openvino_knowledge': ['openvino/knowledge.yaml'],
   # In the order in which they import each other.
   'python_bridge': [

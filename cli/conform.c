@@ -225,9 +225,11 @@ static ExitStatus report(Invocation *invocation, const char *builds, CaseResults
                                      (json_int_t)counts[RESULT_FAILED], "unsupported",
                                      (json_int_t)counts[RESULT_UNSUPPORTED], "matrix",
                                      matrix_json(matrix), "results", results_json(results)));
-    const char *junit = flag_value(invocation, "junit");
-    if (junit &&
-        !file_write(junit, bytes_of_string(results_junit(arena, results)), &invocation->error))
+    const char *junit = flag_value(invocation, "junit"),
+               *suite = targets_used_software() ? "harness conform on " SOFTWARE_DRIVER
+                                                : "harness conform";
+    if (junit && !file_write(junit, bytes_of_string(results_junit(arena, results, suite)),
+                             &invocation->error))
         return EXIT_TROUBLE;
     if (!keep_matrix(invocation, builds, matrix, results.count))
         return EXIT_TROUBLE;

@@ -131,10 +131,12 @@ const char *bug_report_markdown(Arena *arena, const BugReport *report) {
     }
     buffer_format(&page, "### To reproduce\n\n");
     write_block(&page, "python", bug_report_script(arena, report));
-    buffer_format(
-        &page, "### Platform\n\n%s\n\n### %s\n\n%s\n\n", markdown_code(arena, evidence->platform),
-        string_equal(failure->backend, "ort") ? "ONNX Runtime Version or Commit ID" : "Version",
-        markdown_code(arena, evidence->version));
+    buffer_format(&page, "### Platform\n\n%s\n\n### %s\n\n%s\n\n",
+                  markdown_code(arena, evidence->platform),
+                  string_equal(failure->backend, "ort") || strncmp(failure->backend, "ort-", 4) == 0
+                      ? "ONNX Runtime Version or Commit ID"
+                      : "Version",
+                  markdown_code(arena, evidence->version));
     buffer_format(&page, "### Execution Provider\n\n%s, through harness %s\n",
                   markdown_code(arena, evidence->spec), HARNESS_VERSION);
     return buffer_text(&page);

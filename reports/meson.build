@@ -27,6 +27,7 @@ reports = declare_dependency(
       'python_source.c',
       'reproduction.c',
       'script.c',
+      'script_providers.c',
       'script_runtimes.c',
       'script_tools.c',
       'summary.c',

@@ -164,6 +164,7 @@ const char *bug_report_script(Arena *arena, const BugReport *report) {
         {"np.", "import numpy as np\n"},
         {"onnx.", "import onnx\n"},
         {"ort.Session", "import onnxruntime as ort\n"},
+        {"onnxruntime_ep_webgpu.", "import onnxruntime_ep_webgpu\n"},
         {"ov.Core", "import openvino as ov\n"},
         {"feeds = ", "from onnx import TensorProto as T, helper as h\n"},
         {"_array(", "from onnx.numpy_helper import from_array, to_array\n"},

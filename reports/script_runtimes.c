@@ -3,6 +3,7 @@
 #include "backends/python/adapters.h"
 #include "backends/spec.h"
 #include "reports/python_source.h"
+#include "reports/script_providers.h"
 #include "reports/script_tools.h"
 #include "support/checked.h"
 #include "support/text.h"
@@ -11,6 +12,7 @@
 
 static const char ONNXRUNTIME[] =
     "print(\"onnxruntime\", ort.__version__)\n"
+    "%s"
     "\n\ndef load(level):\n"
     "    options = ort.SessionOptions()\n"
     "    options.graph_optimization_level = getattr(ort.GraphOptimizationLevel, level)\n"
@@ -18,7 +20,7 @@ static const char ONNXRUNTIME[] =
     "    options.enable_cpu_mem_arena = False\n"
     "    options.log_severity_level = 4\n"
     "%s"
-    "    providers = [\"CPUExecutionProvider\"]\n"
+    "%s"
     "    session = ort.InferenceSession(model.SerializeToString(), options, providers, "
     "enable_fallback=0)\n"
     "%s%s";
@@ -166,7 +168,7 @@ static const char *onnxruntime_source(Arena *arena, const BugReport *report, Opt
     // A case may be a stranger's, and so may name no library and no folder.
     FOR_EACH (text, report->test_case->model.options) {
         Property option = option_from_text(arena, *text);
-        if (!options_find(options, option.key) && !string_equal(option.key, "custom_ops") &&
+        if (!options_find(options, option.key) && !word_is_among(option.key, "custom_ops ep") &&
             !strchr(*text, '/'))
             LIST_PUSH(arena, options, option);
     }
@@ -174,7 +176,8 @@ static const char *onnxruntime_source(Arena *arena, const BugReport *report, Opt
         write_option(&lines, *option);
     bool raw = has_type_beyond_numpy(graph->inputs) || has_type_beyond_numpy(graph->outputs) ||
                (report->failure->symptom == SYMPTOM_CRASH && has_empty_input(report->test_case));
-    return arena_format(arena, ONNXRUNTIME, buffer_text(&lines),
+    ScriptProvider provider = script_provider(arena, options, report->failure->evidence.version);
+    return arena_format(arena, ONNXRUNTIME, provider.setup, buffer_text(&lines), provider.choice,
                         options_find(options, "reload") ? RELOADING : "",
                         raw ? RAW_RUN : "    return lambda: session.run(None, feeds)\n");
 }
@@ -199,8 +202,9 @@ ScriptRuntime script_runtime(Arena *arena, const BugReport *report) {
         !spec_parse(arena, failure->evidence.spec, &spec, &ignored))
         return (ScriptRuntime){0};
     const char *module = options_find(spec.options, "module");
-    if (string_equal(failure->backend, "ort"))
-        return (ScriptRuntime){onnxruntime_source(arena, report, spec.options), .has_levels = true};
+    if (spec.engine == &ONNXRUNTIME_ENGINE)
+        return (ScriptRuntime){onnxruntime_source(arena, report, spec.options), .has_levels = true,
+                               .imports_named_module = script_names_plugin(spec.options)};
     if (string_equal(failure->backend, "openvino"))
         return (ScriptRuntime){OPENVINO};
     const Adapter *adapter = adapter_named(spec.name);

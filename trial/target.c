@@ -6,6 +6,13 @@
 #include "support/text.h"
 #include "trial/rewritten.h"
 
+#include <stdatomic.h>
+#include <string.h>
+
+static atomic_bool used_software;
+
+bool targets_used_software(void) { return used_software; }
+
 static Names default_specs(Arena *arena) {
     Names specs = names_split(arena, "cpu", " ");
     const char *path = NULL;
@@ -71,8 +78,14 @@ static bool open_target(Arena *arena, const TargetChoice *choice, Targets target
         !knowledge_load(arena, &target->spec, &target->knowledge, error) ||
         !backend_create(&target->spec, choice->limits, &target->backend, error))
         return false;
-    target->profile = chosen;
     describe(arena, target);
+    if (!profile && target->capabilities->profile && string_equal(choice->profile, "default") &&
+        !choose_profile(arena, targets, target->capabilities->profile, choice->limits, &chosen,
+                        error))
+        return false;
+    target->profile = chosen;
+    if (strstr(target->capabilities->version, SOFTWARE_DRIVER))
+        used_software = true;
     if (target->capabilities->one_level)
         target->levels[0] = LEVEL_ALL;
     else if (!level && target->spec.engine != &REFERENCE_ENGINE)

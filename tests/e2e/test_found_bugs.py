@@ -9,7 +9,7 @@ FOUND = CORPUS / "found"
 SPECS = {"onnxruntime": NEW_ORT, "openvino": OPENVINO}
 # The tests install only the first two runtimes. benchmarks/runtimes.py replays the cases of all.
 LIGHT = ["opencv", "tract"]
-ELSEWHERE = {*LIGHT, "iree", "mnn", "tinygrad", "tvm", "engines"}
+ELSEWHERE = {*LIGHT, "iree", "mnn", "tinygrad", "tvm", "engines", "onnxruntime-webgpu"}
 OUTSIDERS = sorted(case for case in FOUND.glob("*/*") if case.parent.name not in ELSEWHERE)
 
 
