@@ -39,17 +39,18 @@ def install(folder: Path) -> Path:
 
 
 def replay_bugs(runtime: str, spec: str) -> bool:
-    cases = sorted((ROOT / "corpus/cases/found" / runtime).iterdir())
+    folder = ROOT / "corpus/cases/found" / runtime
+    results = harness("conform", folder, "-b", spec, "--allowed-sets", *LIMITS).answer["results"]
     shown = 0
-    for case in cases:
-        symptom = yaml.safe_load((case / "case.yaml").read_text())["symptom"]
-        got = harness("replay", case, "-b", spec, *LIMITS).answer
-        if (got["verdict"], got["symptom"]) == ("bug", symptom):
+    for result in results:
+        symptom = yaml.safe_load((folder / result["name"] / "case.yaml").read_text())["symptom"]
+        crashed = "killed by" in (result["message"] or "")
+        if result["result"] == "failed" and crashed == (symptom == "crash"):
             shown += 1
         else:
-            print(f"  {case.name}: {got['verdict']}, {got['symptom']}")
-    print(f"{runtime}: {shown} of {len(cases)} bugs show")
-    return shown == len(cases)
+            print(f"  {result['name']}: {result['result']}: {result['message']}")
+    print(f"{runtime}: {shown} of {len(results)} bugs show")
+    return shown == len(results)
 
 
 def replay_refusals(runtime: str, spec: str) -> bool:

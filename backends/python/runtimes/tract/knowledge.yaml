@@ -16,7 +16,7 @@ refusals:
   - pattern: "*Expect constant *"
     why: The same, also for an extent.
     case: '(int64 size) => (float[?] y) { y = HannWindow(size) }'
-  - pattern: "*Expects concrete *"
+  - pattern: "*Expect* concrete *"
     why: The same, for the extents of a kernel.
     case: '(float[1,1,4] x, float[1,1,N] w) => (float[1,1,?] y) { y = ConvTranspose(x, w) }'
   - pattern: "*shape input is variable*"
@@ -30,9 +30,9 @@ refusals:
     operators: [OneHot]
     why: The same, for the depth and the values.
     case: '(int64[1] x, int64 depth, float[2] v) => (float[1,?] y) { y = OneHot(x, depth, v) }'
-  - pattern: "*only if stride is a const*"
+  - pattern: "*is typable only if * is a const*"
     operators: [Slice]
-    why: The same, for the steps.
+    why: The same, for the axes and the steps.
     case: '(float[4] x, int64[1] s) => (float[?] y) <int64[1] z = {0}> { y = Slice(x, z, s, z, s) }'
   - pattern: "*Neither sizes nor scales makes sense*scale: None, sizes: None*"
     operators: [Resize]
@@ -59,6 +59,33 @@ refusals:
   - pattern: "*U[0-9][0-9] is not a number*"
     why: This kernel has no wide unsigned types.
     case: '(uint32[2] x) => (uint32[1] y) { y = ReduceSum(x) }'
+  - pattern: "*Unknown DatumType*"
+    why: It names a type that it lacks.
+    case: '(float[2] x) => (float[2] y) { y = LayerNormalization<stash_type = 16>(x, x) }'
+  - pattern: "*tensor is [IU]16, accessed as*"
+    operators: [QuantizeLinear, DequantizeLinear]
+    why: It has no zero points of 16 bits.
+    case: >-
+      (int16[2] x) => (float[2] y) <float s = {1}, int16 z = {0}> { y = DequantizeLinear(x, s, z) }
+  - pattern: "*No super type for F32 and I*"
+    operators: [Gemm]
+    why: It scales only floats.
+    case: '(int32[1,1] x) => (int32[1,1] y) { y = Gemm(x, x, x) }'
+  - pattern: "*Gemm*rule inputs[[]0].rank == 2*"
+    operators: [Gemm]
+    why: It names the one rank that it has.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 29]> g (float[1,1,1] x, float[1,1] w) => (float[1,1,1] y)
+      { y = Gemm(x, w) }
+  - pattern: "*Can't translate slice*"
+    operators: [Slice]
+    why: Before opset 10 it needs the extent as a number.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 9]> g (float[N] x) => (float[1] y) { y = Slice<starts =
+      [0], ends = [1], axes = [0]>(x) }
+  - pattern: "*Output mismatch*broadcast((*"
+    why: It cannot take a named extent for a number in a broadcast.
+    case: '(float[1,2] x, float[N] s) => (float[1,2] y) { y = RMSNormalization(x, s) }'
   - pattern: "*Bool is not a number*"
     why: This kernel has no bools.
     case: '(bool[2] x) => (bool[1] y) { y = ReduceMin(x) }'
@@ -79,7 +106,7 @@ refusals:
   - pattern: "*square of symbols*"
     why: Its named extents cannot be multiplied by each other.
     case: '(float[N,1,N,1] x) => (float[?,?] y) { y = Flatten(x) }'
-  - pattern: "*Reshape volume mismatch*Sym(*"
+  - pattern: "*Reshaping [[]*Sym(*"
     why: It cannot take a named extent for a number here either.
     case: '(float[N,1] x) => (float[1] y) <int64[1] s = {1}> { y = Reshape(x, s) }'
   - pattern: "*expected list of non-negative ints*"
