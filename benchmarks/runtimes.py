@@ -1,4 +1,4 @@
-"""The six runtimes that have adapters: runtimes.py FOLDER [RUNTIME...] [--only STEP] [--seconds N]
+"""The six runtimes that have adapters: runtimes.py FOLDER [RUNTIME...] [FLAGS]
 
 It installs them into FOLDER, which takes 1.1 GB. For each it replays the bugs in the corpus and the
 cases of its refusals, runs the node tests, and fuzzes it into a new store in FOLDER. It needs
@@ -97,11 +97,11 @@ def cpu_seconds(process: str) -> float:
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children))
 
 
-def fuzz(runtime: str, spec: str, folder: Path, seconds: float) -> None:
-    """Bounded by CPU time, so that a busy machine gives the same figures."""
+def fuzz(runtime: str, spec: str, folder: Path, seconds: float, seed: int) -> None:
+    """Bounded by CPU time, since the machine may be busy."""
     store = Path(tempfile.mkdtemp(prefix=f"{runtime}-", dir=folder), "harness.db")
     small = ["--nodes", "3", "--large", "0"] if STRIDES[runtime] > 1 else []
-    words = ["fuzz", "-b", spec, "--seed", "7", "--time", "24h", "--json", *LIMITS, *small]
+    words = ["fuzz", "-b", spec, "--seed", str(seed), "--time", "24h", "--json", *LIMITS, *small]
     with tempfile.TemporaryFile() as output:
         command = [str(HARNESS), *words, "--store", str(store)]
         process, spent = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL), 0.0
@@ -124,6 +124,7 @@ def main() -> None:
     parser.add_argument("runtimes", nargs="*", default=list(STRIDES))
     parser.add_argument("--only", choices=["bugs", "refusals", "node-tests", "fuzz"])
     parser.add_argument("--seconds", type=float, default=300, help="of CPU time, to fuzz each")
+    parser.add_argument("--seed", type=int, default=7)
     arguments = parser.parse_args()
     if unknown := set(arguments.runtimes) - set(STRIDES):
         parser.error(f"{min(unknown)} is none of {', '.join(STRIDES)}")
@@ -137,7 +138,7 @@ def main() -> None:
         if arguments.only in (None, "node-tests"):
             run_node_tests(runtime, spec)
         if arguments.only in (None, "fuzz"):
-            fuzz(runtime, spec, arguments.folder, arguments.seconds)
+            fuzz(runtime, spec, arguments.folder, arguments.seconds, arguments.seed)
     sys.exit(not as_recorded)
 
 

@@ -22,6 +22,9 @@ refusals:
   - pattern: "*got an unexpected keyword argument*"
     why: Each operator is a function, whose keywords are the attributes that it has.
     case: '(int8[2] x, float s) => (float[2] y) { y = DequantizeLinear<output_dtype = 1>(x, s) }'
+  - pattern: "*only float32 is supported*"
+    why: It names the one stash_type that it has.
+    case: '(float[2] x) => (float[2] y) { y = RMSNormalization<stash_type = 11>(x, x) }'
   - pattern: "*is not a valid Domain*"
     why: It has no local functions, and a fixed list of domains.
     case: >-
