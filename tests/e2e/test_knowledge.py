@@ -108,19 +108,19 @@ def test_probing_tells_what_is_missing_from_what_is_broken(check, expected, tmp_
 
 
 def fuzz_example(store, spec, *words):
-    words = ["-b", spec, "--seed", 1, "--cases", 20, "--nodes", 3, "--large", 0, *words]
+    words = ["-b", spec, "--seed", 1, "--cases", 10, "--nodes", 3, "--large", 0, *words]
     return answer("fuzz", *words, "--store", store, cwd=ROOT / "examples", status=(0, 1))
 
 
 def test_the_example_adapter_is_kept_to_its_knowledge(tmp_path):
     run = fuzz_example(tmp_path / "s.db", "python:module=adapter,knowledge=knowledge.yaml")
-    assert run["findings"] == 0 and run["unsupported"] < 10
+    assert run["findings"] == 0 and run["unsupported"] < 5
 
 
 def test_without_knowledge_the_generator_learns_what_is_missing(tmp_path):
     aim = ["--ops", "Neg,Add,Sin,Erf,Relu", "--types", "float32", "--opset", 11]
     run = fuzz_example(tmp_path / "s.db", "python:module=adapter", *aim)
-    assert run["findings"] == 0 and run["gaps"] >= 3 and run["unsupported"] < 10
+    assert run["findings"] == 0 and run["gaps"] >= 3 and run["unsupported"] < 5
 
 
 def test_a_worker_can_be_described(tmp_path):

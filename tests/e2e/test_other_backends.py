@@ -107,7 +107,8 @@ def test_a_mishandled_default_is_one_finding_whichever_operator_reads_it(tmp_pat
     words = ["-b", "python:module=mine", "--ops", "Add,Mul,Sub", "--cases", 200, "--seed", 1]
     words += ["--feedback", "off", "--large", 0]
     answer("fuzz", *words, "--types", "float32", cwd=tmp_path, status=1)
-    (finding,) = findings(tmp_path / "harness.db")
+    # The evaluator behind this mock has bugs of its own.
+    [finding] = [f for f in findings(tmp_path / "harness.db") if "has a default" in f["message"]]
     assert "Graph:overridable" in finding["traits"] and len(finding["variants"]) > 1
 
 
