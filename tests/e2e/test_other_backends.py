@@ -104,7 +104,7 @@ def test_a_name_inside_a_message_does_not_split_a_finding(tmp_path):
 
 def test_a_mishandled_default_is_one_finding_whichever_operator_reads_it(tmp_path):
     (tmp_path / "mine.py").write_text(REFUSES_DEFAULTS)
-    words = ["-b", "python:module=mine", "--ops", "Add,Mul,Sub", "--cases", 200, "--seed", 1]
+    words = ["-b", "python:module=mine", "--ops", "Add,Mul,Sub", "--cases", 200, "--seed", 2]
     words += ["--feedback", "off", "--large", 0]
     answer("fuzz", *words, "--types", "float32", cwd=tmp_path, status=1)
     # The evaluator behind this mock has bugs of its own.
@@ -151,7 +151,7 @@ def test_an_omitted_output_that_is_read_as_an_input_is_one_finding(tmp_path):
     store = tmp_path / "s.db"
     aim = ["--nodes", 6, "--opset", "18-21", "--types", "float32,int64"]
     (tmp_path / "mine.py").write_text(KEEPS_OMITTED_OUTPUTS)
-    aim += ["--ops", "LayerNormalization,Clip", "--seed", 1, "--cases", 200, "--feedback", "off"]
+    aim += ["--ops", "LayerNormalization,Clip", "--seed", 2, "--cases", 200, "--feedback", "off"]
     answer("fuzz", "-b", "python:module=mine", *aim, "--store", store, cwd=tmp_path, status=1)
     [found] = [f for f in findings(store) if "Graph:omissions" in f["traits"]]
     assert len({variant["ops"][-1] for variant in found["variants"]}) > 1
