@@ -2,7 +2,9 @@ import os
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # A report from a sanitizer must not pass for the exit status of a finding.
-os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+# onnxruntime allocates so often that long traces and the usual quarantine would slow every test.
+os.environ["ASAN_OPTIONS"] = "exitcode=99:malloc_context_size=4:quarantine_size_mb=16"
 # OpenVINO's thread library otherwise loads its parts in a way that ASan refuses.
 os.environ["TBB_ENABLE_SANITIZERS"] = "1"
 

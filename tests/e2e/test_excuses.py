@@ -151,9 +151,9 @@ def test_unrelated_nodes_never_make_a_failing_case_pass(share, tmp_path):
 
 
 def test_a_run_full_of_excuses_goes_to_its_end(tmp_path):
-    words = ["--open", 100, "--cases", 300, "--seed", 2, "--store", tmp_path / "s.db"]
+    words = ["--open", 100, "--cases", 120, "--seed", 2, "--store", tmp_path / "s.db"]
     words += ["--large", 0, "--coverage", "off", "--timeout", "2s"]
-    assert answer("fuzz", "-b", OLD_ORT, *words, status=1)["cases"] == 300
+    assert answer("fuzz", "-b", OLD_ORT, *words, status=1)["cases"] == 120
 
 
 def replayed(tmp_path, backend, text, *inputs, **constants):

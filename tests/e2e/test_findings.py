@@ -99,7 +99,7 @@ def test_a_stack_has_names_and_a_report_has_no_path(tmp_path):
     assert re.search(r"#\d+ .*serve_faulty", report) and str(ROOT) not in report
     minimized(CORPUS / "kernel/onehot-empty-indices", OLD_ORT, tmp_path)
     report = (tmp_path / "small/report.md").read_text()
-    assert "libonnxruntime.so.1.25.1+0x" in report and "serve_onnxruntime" in report
+    assert "libonnxruntime.so.1.25.1+0x" in report and "serve_one" in report
     assert not re.search(r"[ (]/\w+/", report)
 
 

@@ -1,7 +1,7 @@
 import onnx
 import pytest
 from building import f32, model_from_text, write_case
-from running import aimed, answer, faulty, harness, refusal
+from running import aimed, answer, faulty, findings, harness, refusal
 
 MOTIF = """
 motifs:
@@ -76,5 +76,7 @@ def test_libfuzzer_keeps_a_corpus_and_a_model_for_each_finding(tmp_path):
     store, backend = tmp_path / "s.db", faulty("operands-swapped")
     aimed(backend, store, "Sub,Neg", "-b", "cpu", "--engine", "libfuzzer", cases=200, status=1)
     assert len(list(tmp_path.glob("s.db.libfuzzer/corpus/*"))) > 3
-    [crash] = tmp_path.glob("s.db.libfuzzer/crash-*")
+    crashes = {path.name: path for path in tmp_path.glob("s.db.libfuzzer/crash-*")}
+    assert set(crashes) == {f"crash-{finding['id']}" for finding in findings(store)}
+    crash = crashes[f"crash-{findings(store)[0]['id']}"]
     assert answer("replay", crash, "-b", backend, status=1)["symptom"] == "wrong-value"

@@ -149,6 +149,15 @@ def is_training(node):
     return len(node.output) > 1 or any(a.name == "training_mode" and a.i for a in node.attribute)
 
 
+def inlined(model):
+    """onnx's inliner drops the defaults of a function's attributes, so each call spells them."""
+    for function in model.functions:
+        for node in model.graph.node:
+            if (node.op_type, node.overload) == (function.name, function.overload):
+                node.attribute.extend(function.attribute_proto)
+    return inliner.inline_local_functions(model)
+
+
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 def test_lawful_evaluations_are_allowed(dtype, tmp_path):
     operators = ",".join([*FUNCTIONS, *OTHERS.split()])
@@ -156,7 +165,7 @@ def test_lawful_evaluations_are_allowed(dtype, tmp_path):
     harness("generate", "--seed", 1, "--count", 150, "--out", tmp_path / "cases", *aim)
     folders = []
     for case in sorted((tmp_path / "cases").iterdir()):
-        model = inliner.inline_local_functions(onnx.load(case / "model.onnx"))
+        model = inlined(onnx.load(case / "model.onnx"))
         if any(map(is_training, model.graph.node)):
             continue
         given = [*model.graph.initializer, *map(onnx.load_tensor, case.glob("*_0/input_*.pb"))]

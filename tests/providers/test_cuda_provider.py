@@ -93,7 +93,7 @@ def test_the_case_after_a_cuda_failure_gets_a_fresh_worker(fetched, tmp_path):
 def test_the_reproducer_asks_for_the_provider(fetched, tmp_path):
     case, out = one(tmp_path, "Abs"), tmp_path / "out"
     # Each try would start a worker.
-    words = ["-b", f"{CUDA},opt=none", "--time", "1ms", "--out", out]
+    words = ["-b", f"{CUDA},opt=none", "--time", "2s", "--out", out]
     answer("minimize", case, *words, status=1, env=fetched)
     script = (out / "repro.py").read_text()
     assert '("CUDAExecutionProvider", exact)' in script and "harness" not in script
