@@ -14,7 +14,7 @@
         {"opset", "N[-M]", "use only this opset, or these"},                                   \
         {"open", "PERCENT",                                                                    \
          "cases that may have results the specification leaves open (default: 4)"},            \
-        {"large", "PERCENT", "cases that have few nodes and one large extent (default: 7)"},   \
+        {"large", "PERCENT", "cases that have few nodes and one large extent (default: 9)"},   \
         {"motifs", "FILE", "add motifs of your own; may be repeated"},                         \
         {"motif", "A,B", "put one of these motifs in nearly every case"},                      \
         {"corpus", "DIR", "also mutate pieces of the models in this folder; may be repeated"}, \

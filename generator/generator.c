@@ -76,7 +76,7 @@ static void add_recent(Builder *builder, const void *unused) {
 static void add_large_node(Builder *builder, const void *unused) {
     Choices *choices = builder->choices;
     builder->owes_large = true;
-    if (choose_percent(choices, 35))
+    if (choose_percent(choices, 40))
         builder_draw(builder,
                      CHOOSE(choices, const char *, "MatMul", "MatMul", "Gemm", "Conv", "Conv"),
                      NULL);

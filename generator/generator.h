@@ -6,7 +6,7 @@
 #include "model/schema.h"
 #include "oracle/interpreter.h"
 
-enum { USUAL_WEIGHT = 100, USUAL_NODES = 10, USUAL_OPEN_PERCENT = 4, USUAL_LARGE_PERCENT = 7 };
+enum { USUAL_WEIGHT = 100, USUAL_NODES = 10, USUAL_OPEN_PERCENT = 4, USUAL_LARGE_PERCENT = 9 };
 
 // Whether the backend under test is known to have no kernel for this node, with these values.
 typedef bool LacksKernel(void *context, const Node *node, const Scope *values, int opset);

@@ -32,7 +32,7 @@ memory: 2G
 # What to generate. Without a seed, each night has other cases.
 # seed: 1
 nodes: 10
-# large: 7
+# large: 9
 # opset: 13-21
 # ops: [Conv, Relu, Add]
 # domains: [com.microsoft]
