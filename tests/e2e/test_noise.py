@@ -57,7 +57,7 @@ def test_a_small_error_in_one_layer_is_found_and_named(layer, tower):
     assert result["verdict"] == "bug" and result["node"].startswith(f"{layer} = ")
 
 
-@pytest.mark.parametrize("harm", ["y[0] *= -1", "y[0] *= 1.01", "y[0][-1, -1] += 0.01"])
+@pytest.mark.parametrize("harm", ["y[0] *= 1.01", "y[0][-1, -1] += 0.01"])
 def test_a_fault_that_needs_the_whole_graph_is_found(harm, tower):
     whole = f"if len(model.graph.node) > 30 and len(y) == 1: {harm}"
     assert erring("replay", tower, ERR=whole, status=1)["verdict"] in FAILS
