@@ -12,6 +12,10 @@
 
 enum { BREAKPOINT = 0xcc };
 
+// Code that only probes and logging reach would trap again and again, and each trap takes as long
+// as thousands of instructions. After so many it stays lifted until the next server starts.
+enum { MOST_REARMINGS = 4 };
+
 typedef struct {
     atomic_size_t count;
     uint32_t blocks[];
@@ -19,10 +23,10 @@ typedef struct {
 
 static bool enabled;
 static BlockStarts starts;
-static uint8_t *originals;
-static Log *hit, *reported; // of this process; shared by all servers
-static size_t lifted;       // of the reported
-static size_t of_start_up;  // of the hit
+static uint8_t *originals, *rearmings; // the latter are shared by all servers
+static Log *hit, *reported;            // of this process; shared by all servers
+static size_t lifted;                  // of the reported
+static size_t of_start_up;             // of the hit
 
 void blocks_enable(void) { enabled = true; }
 
@@ -60,10 +64,13 @@ static void catch_breakpoints(void) {
 static void catch_breakpoints(void) {}
 #endif
 
+static void *map(size_t bytes, int sharing) {
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
 static Log *map_log(int sharing) {
-    void *log = mmap(NULL, sizeof(Log) + starts.count * sizeof(uint32_t), PROT_READ | PROT_WRITE,
-                     sharing | MAP_ANONYMOUS, -1, 0);
-    return log == MAP_FAILED ? NULL : log;
+    return map(sizeof(Log) + starts.count * sizeof(uint32_t), sharing);
 }
 
 bool blocks_watch(const void *inside, Error *error) {
@@ -77,6 +84,7 @@ bool blocks_watch(const void *inside, Error *error) {
     size_t margin = (uintptr_t)starts.code % (size_t)getpagesize();
     // A system that forbids writable code is fuzzed without coverage.
     if (!starts.count || !(hit = map_log(MAP_PRIVATE)) || !(reported = map_log(MAP_SHARED)) ||
+        !(rearmings = map(starts.count, MAP_SHARED)) ||
         mprotect(starts.code - margin, starts.size + margin, PROT_READ | PROT_WRITE | PROT_EXEC)) {
         starts.count = 0;
         return true;
@@ -99,8 +107,13 @@ void blocks_catch_up(void) {
 }
 
 void blocks_begin(void) {
-    while (starts.count && hit->count > of_start_up)
-        *place_of(hit->blocks[--hit->count]) = BREAKPOINT;
+    while (starts.count && hit->count > of_start_up) {
+        uint32_t block = hit->blocks[--hit->count];
+        if (rearmings[block] < MOST_REARMINGS) {
+            rearmings[block]++;
+            *place_of(block) = BREAKPOINT;
+        }
+    }
 }
 
 Bytes blocks_collect(Arena *arena) {

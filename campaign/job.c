@@ -139,7 +139,8 @@ static bool note_reach(Job *job, size_t leader, const Generated *generated, Tria
         feedback_note_blocks(lead->feedback, generated, blocks);
     // A known failure would only be met again.
     if (blocks && lead->mutation.aim && outcomes_worst(outcomes, NULL)->verdict == VERDICT_PASS)
-        mutation_add(&lead->mutation, job->scratch, trial->test_case);
+        mutation_add(&lead->mutation, job->scratch, &trial->test_case->model.graph,
+                     generated->evaluations.items[0]);
     if (job->leads[leader].feedback)
         feedback_note_case(job->leads[leader].feedback, generated,
                            trial->wants_fired ? &fired : NULL);
@@ -225,7 +226,8 @@ bool job_run_kept(Job *job, const KeptCase *kept, Error *error) {
     trial.wants_blocks = false;
     if (reach_note(job->reach, &trial, job->targets, outcomes, kept) && job->leads->mutation.aim &&
         outcomes_worst(outcomes, NULL)->verdict == VERDICT_PASS)
-        mutation_add(&job->leads->mutation, job->scratch, &test_case);
+        mutation_add(&job->leads->mutation, job->scratch, &test_case.model.graph,
+                     trial_evaluation(&trial, job->leads->aim.profile, 0));
     job->statistics.replayed++;
     return investigate_all(job, &trial, outcomes, error);
 }

@@ -4,6 +4,7 @@
 #include "generator/pieces.h"
 #include "model/onnx_file.h"
 #include "oracle/domains/definition.h"
+#include "oracle/plain.h"
 #include "support/text.h"
 #include "trial/conform.h"
 
@@ -34,8 +35,10 @@ static bool add_pieces(Arena *arena, Names roots, Aim *aim, Error *error) {
         arena_reset(scratch);
         going = case_read_with_inputs(scratch, paths.items[i], &test_case, error);
         if (going)
-            motifs_cut_from(arena, scratch, aim->profile, &test_case, CUT_EVERYWHERE, &seen,
-                            &aim->motifs);
+            motifs_cut_from(arena, scratch, &test_case.model.graph,
+                            evaluate_any(scratch, aim->profile, &test_case.model,
+                                         test_case.sets.items->inputs, true),
+                            CUT_EVERYWHERE, &seen, &aim->motifs);
     }
     arena_destroy(scratch);
     size_t added = aim->motifs.count - built_in;

@@ -2,7 +2,6 @@
 #include "generator/pieces.h"
 #include "generator/generator.h"
 #include "model/schema.h"
-#include "oracle/plain.h"
 
 #include <inttypes.h>
 
@@ -45,7 +44,7 @@ static void write_literal(Piece *piece, Buffer *text, const Allowed *value) {
 static const char *leaf_text(Piece *piece, const char *name) {
     const Allowed *value = evaluation_value(piece->evaluation, name);
     bool constant = name_map_get(&piece->constants, name);
-    if (value->kind != VALUE_TENSOR || !type_set_has(REAL_TYPES, value->type))
+    if (!value || value->kind != VALUE_TENSOR || !type_set_has(REAL_TYPES, value->type))
         return "any";
     Buffer text = {.arena = piece->arena};
     if (constant && value->count && value->count <= MOST_LITERALS &&
@@ -125,15 +124,9 @@ static void add_motif(Arena *arena, Names statements, Motifs *motifs) {
     LIST_PUSH(arena, *motifs, motif);
 }
 
-void motifs_cut_from(Arena *arena, Arena *scratch, const Profile *profile, const Case *test_case,
+void motifs_cut_from(Arena *arena, Arena *scratch, const Graph *graph, const Evaluation *evaluation,
                      Cuts cuts, NameMap *seen, Motifs *motifs) {
-    const Graph *graph = &test_case->model.graph;
-    Piece whole = {
-        scratch,
-        evaluate_any(scratch, profile, &test_case->model, test_case->sets.items->inputs, true),
-        {.arena = scratch},
-        {.arena = scratch},
-        {.arena = scratch}};
+    Piece whole = {scratch, evaluation, {.arena = scratch}, {.arena = scratch}, {.arena = scratch}};
     FOR_EACH (initializer, graph->initializers)
         name_map_add(&whole.constants, initializer->name);
     FOR_EACH (node, graph->nodes)

@@ -64,6 +64,15 @@ static double promise(const Record *record, double mean) {
     return LESSER(GREATER(ratio * ratio * ratio, 0.4), 8);
 }
 
+static void decay(Record *records, size_t count) {
+    for (Record *record = records; record < records + count; record++) {
+        record->uses *= 0.98;
+        record->wasted *= 0.98;
+        record->novelty *= 0.98;
+        record->blocks *= 0.98;
+    }
+}
+
 static void steer(Record *records, uint32_t *weights, size_t count) {
     double uses = 0, blocks = 0;
     for (size_t i = 0; i < count; i++) {
@@ -77,11 +86,8 @@ static void steer(Record *records, uint32_t *weights, size_t count) {
                         promise(record, uses > 0 ? blocks / uses : 0);
         weights[record - records] =
             record->base ? GREATER((uint32_t)(record->base * factor), 1) : 0;
-        record->uses *= 0.98;
-        record->wasted *= 0.98;
-        record->novelty *= 0.98;
-        record->blocks *= 0.98;
     }
+    decay(records, count);
 }
 
 // Gently, since most models are in float32 however well its code is known.
@@ -90,10 +96,7 @@ static void steer_types(Record *types, uint32_t *weights) {
     double mean = usual->uses > 0 ? usual->blocks / usual->uses : 0;
     for (size_t i = 0; i < TYPE_COUNT; i++)
         weights[i] = (uint32_t)(types[i].base * LESSER(GREATER(promise(&types[i], mean), 1), 2.5));
-    for (size_t i = 0; i < TYPE_COUNT; i++) {
-        types[i].uses *= 0.98;
-        types[i].blocks *= 0.98;
-    }
+    decay(types, TYPE_COUNT);
 }
 
 void feedback_note_case(Feedback *feedback, const Generated *generated, const Names *fired) {

@@ -14,7 +14,8 @@ void mutation_end(Mutation *mutation) {
     arena_destroy(mutation->arenas[1]);
 }
 
-void mutation_add(Mutation *mutation, Arena *scratch, const Case *test_case) {
+void mutation_add(Mutation *mutation, Arena *scratch, const Graph *graph,
+                  const Evaluation *evaluation) {
     Motifs *recent = mutation->aim->recent;
     if (recent[1].count >= PIECES_IN_A_GENERATION) {
         Arena *freed = mutation->arenas[0];
@@ -25,6 +26,6 @@ void mutation_add(Mutation *mutation, Arena *scratch, const Case *test_case) {
         recent[0] = recent[1];
         recent[1] = (Motifs){0};
     }
-    motifs_cut_from(mutation->arenas[1], scratch, mutation->aim->profile, test_case, CUT_AT_OUTPUTS,
+    motifs_cut_from(mutation->arenas[1], scratch, graph, evaluation, CUT_AT_OUTPUTS,
                     &mutation->seen, &recent[1]);
 }

@@ -14,4 +14,5 @@ void mutation_begin(Mutation *mutation, Aim *aim);
 void mutation_end(Mutation *mutation);
 
 // The pieces of the oldest cases make way.
-void mutation_add(Mutation *mutation, Arena *scratch, const Case *test_case);
+void mutation_add(Mutation *mutation, Arena *scratch, const Graph *graph,
+                  const Evaluation *evaluation);

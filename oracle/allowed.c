@@ -155,7 +155,8 @@ bool declaration_is_false(const ValueType *type, const Allowed *value) {
 Number allowed_largest_finite(const Allowed *tensor) {
     Number largest = 0;
     for (size_t i = 0; i < tensor->count; i++) {
-        Number size = fabsl(allowed_get(tensor, i).nominal);
+        Number size =
+            fabsl(tensor->cells ? tensor->cells[i].nominal : tensor_get(tensor->concrete, i));
         largest = isfinite(size) ? GREATER(largest, size) : largest;
     }
     return largest;

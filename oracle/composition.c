@@ -1,6 +1,7 @@
 #include "oracle/composition.h"
 
 #include "oracle/operators/tensor/moving.h"
+#include "oracle/plain.h"
 #include "oracle/rounding.h"
 
 const Allowed **call_operator_outputs(Call *call, const char *op, AllowedList inputs,
@@ -66,8 +67,9 @@ const Allowed *call_opened_runs(Call *call, const Allowed *x, size_t length,
         found = rules[i / length];
     if (!found)
         return x;
-    // A plain run knows only that a tensor has open elements, and not which.
-    if (call->evaluation->plain && x->concrete) {
+    // A large plain run knows only that a tensor has open elements, and not which.
+    const Plain *plain = call->evaluation->plain;
+    if (plain && x->concrete && x->count >= plain->manner.least_bulk) {
         Allowed *marked = CLONE(call->arena, x);
         marked->opened = found;
         call_note_rule(call, found);

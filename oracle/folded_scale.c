@@ -63,8 +63,8 @@ static bool lets_scale_through(const Node *node, const Allowed *input, const All
 // Terms that cancel may overflow on the way to a result that fits.
 static Number largest_in_product(const Allowed *a, const Allowed *b, const Allowed *product) {
     uint32_t terms = 1;
-    for (size_t i = 0; i < product->count; i++)
-        terms = GREATER(terms, allowed_get(product, i).terms);
+    for (size_t i = 0; product->cells && i < product->count; i++)
+        terms = GREATER(terms, product->cells[i].terms);
     Number first = allowed_largest_finite(a), second = allowed_largest_finite(b);
     return GREATER(GREATER(first, second), terms > 1 ? first * second * terms : 0);
 }

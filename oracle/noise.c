@@ -112,6 +112,13 @@ static void take_value(void *context, const char *name, const Allowed *value) {
         take_output(output, value, twin);
 }
 
+// One lawful twin and one quiet one of a small case are set aside for this.
+static Departure departure_of(Kind kind, int round) {
+    return kind == LAWFUL && round == 2  ? DEPARTS_TO_NAN
+           : kind == QUIET && round == 4 ? DEPARTS_TO_FINITE
+                                         : DEPARTS_EVERYWHERE;
+}
+
 static void add_twin(Noise *noise) {
     const Evaluation *base = noise->evaluation;
     int index = noise->twins++, kinds = base->plain ? LAWFUL : LAWFUL + 1;
@@ -120,7 +127,7 @@ static void add_twin(Noise *noise) {
     double weight = kind == QUIET                               ? 1
                     : case_is_large(noise->model, noise->feeds) ? 1 / LOUDNESS
                                                                 : LOUD_WEIGHT;
-    bool only_saturates = index == 4 * kinds && !base->plain;
+    Departure departure = base->plain ? DEPARTS_EVERYWHERE : departure_of(kind, index / kinds);
     Manner manner = {.visit = take_value,
                      .context =
                          &(Twin){.noise = noise, .kind = kind, .weight = weight, .scratch = arena},
@@ -130,9 +137,8 @@ static void add_twin(Noise *noise) {
                              : index / kinds % 2 ? -1
                                                  : 1,
                      .uniform = kind == LAWFUL && index / kinds % 2,
-                     .only_nan = index == LAWFUL + 2 * kinds && kind == LAWFUL,
-                     .saturates = index % 2 || only_saturates,
-                     .only_saturates = only_saturates,
+                     .departure = departure,
+                     .saturates = index % 2 || departure == DEPARTS_TO_FINITE,
                      .careless = kind == LAWFUL,
                      .least_bulk = base->plain ? base->plain->manner.least_bulk : SIZE_MAX};
     const Evaluation *twin =

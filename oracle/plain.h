@@ -8,17 +8,23 @@
 // The size from which bulk kernels are quicker than cells.
 enum { USUAL_LEAST_BULK = 64 };
 
+// Where a twin leaves the exact result. Errors elsewhere could step off the place that is to show.
+typedef enum {
+    DEPARTS_EVERYWHERE,
+    DEPARTS_TO_NAN,    // wherever that is allowed, as for 0/0 or in an open element
+    DEPARTS_TO_FINITE, // wherever it saturates
+} Departure;
+
 typedef struct {
     double loudness; // the twin's errors in units of a careful runtime's; 0 for the exact run
     uint64_t seed;
-    int side;       // if not 0, the sign of all errors, as those of a shared step have
-    bool uniform;   // equal results get equal errors, as they do in a runtime
-    bool only_nan;  // it is exact, but takes each NaN that is allowed, such as that of 0/0
-    bool saturates; // what overflows stays finite, as in a runtime that keeps it in a wider type
-    bool only_saturates; // and it is otherwise exact
-    bool careless;       // the errors are all that the profile allows
-    size_t least_bulk;   // the elements that an operand needs for a bulk kernel to be used
-    bool keeps_all;      // otherwise only outputs and small values keep their elements
+    int side;     // if not 0, the sign of all errors, as those of a shared step have
+    bool uniform; // equal results get equal errors, as they do in a runtime
+    Departure departure;
+    bool saturates;    // what overflows stays finite, as in a runtime that keeps it in a wider type
+    bool careless;     // the errors are all that the profile allows
+    size_t least_bulk; // the elements that an operand needs for a bulk kernel to be used
+    bool keeps_all;    // otherwise only outputs and small values keep their elements
     // If set, is shown each value that the main graph computes, and no output keeps its elements.
     void (*visit)(void *context, const char *name, const Allowed *value);
     void *context;

@@ -145,9 +145,6 @@ static bool is_settled(Sets sets, size_t index, const Tensor *actual) {
                               : cell.low == cell.high && !cell.nan))
         return true;
     Number value = tensor_get(actual, index);
-    // An open element may be NaN, which no twin makes it, and a weight of zero passes that on.
-    if (sets.truly_open && cell.nan && isnan(value))
-        return true;
     return value == cell.nominal || !isfinite(cell.nominal) ||
            (isfinite(value) &&
             cell_is_tight(actual->type, cell_range(0, LESSER(value, cell.nominal),

@@ -135,13 +135,16 @@ static Number a_step_from(ElementType type, Number value, Number direction) {
 // A member of the set or, for a loud twin, a value that much further from the nominal one. That is
 // at least a step of a narrow float, or nothing would show what keeping it wider does.
 static Number member_of(Plain *plain, ElementType type, Cell cell) {
+    if (plain->manner.departure == DEPARTS_TO_NAN)
+        return cell.nan && type_facts(type)->has_nan ? NAN : cell.nominal;
     if (cell.open || plain->manner.loudness == 0 || cell_is_exact(cell) || !cell_has_numbers(cell))
         return cell.nominal;
-    if (plain->manner.only_nan)
-        return cell.nan && type_facts(type)->has_nan ? NAN : cell.nominal;
     if (plain->manner.saturates && isinf(cell.nominal) && isfinite(cell.low) != isfinite(cell.high))
         return held_end(type, isfinite(cell.low) ? cell.low : cell.high);
-    if (plain->manner.only_saturates)
+    // A quotient by a subnormal has no finite end, since the divisor may also be flushed.
+    if (plain->manner.saturates && isinf(cell.nominal) && cell.low < cell.high && !cell.ends_only)
+        return copysignl(type_facts(type)->largest, cell.nominal);
+    if (plain->manner.departure == DEPARTS_TO_FINITE)
         return cell.nominal;
     double draw = *plain_draws(plain);
     Number end = draw < 0 ? cell.low : cell.high;

@@ -229,6 +229,12 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
             f32([[[0], [np.nan]]]),
             "y[0][0, 0, 0] = 1",
         ),
+        (  # What overflows from a subnormal may be kept wider, too.
+            "g (float16[1] x) => (float16[1] y) { t = Reciprocal(x) y = Reciprocal(t) }",
+            15,
+            np.float16([2e-6]),
+            "y[0][0] = 0.01",
+        ),
     ],
     ids=[
         "bits-of-nan",
@@ -239,6 +245,7 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
         "wider-products",
         "middle-label",
         "unused-nan",
+        "wider-reciprocal",
     ],
 )
 def test_what_twins_could_miss_is_no_divergence(text, opset, value, wrong, tmp_path):

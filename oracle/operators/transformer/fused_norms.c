@@ -1,28 +1,9 @@
 // The layer normalizations of com.microsoft: after a skip connection, and without a mean.
-#include "oracle/operators/neural/moments.h"
 #include "oracle/operators/transformer/parts.h"
 
 enum { IN_X, IN_SKIP, IN_GAMMA, IN_BETA };
 enum { OUT_Y, OUT_MEAN, OUT_INVERSE, OUT_SUM };
 enum { CENTRED, SIMPLIFIED };
-
-// 1 / sqrt(mean of squares + epsilon), over the axes from `axis` on.
-static const Allowed *inverse_root_mean_square(Call *call, const Allowed *x, int axis,
-                                               ElementType type) {
-    AxisSet axes = axis_span(axis, x->shape.rank);
-    Shape shape = shape_reduced(&x->shape, axes, true);
-    // No error bound is stated, so a float64 result promises nothing that narrower data could show.
-    const Arithmetic *inner = call_math(call, x->type == TYPE_FLOAT64 ? type : TYPE_FLOAT32);
-    Groups groups = call_groups(call, &x->shape, axes);
-    const Cell *cells = call_cells(call, x);
-    Allowed *inverses = call_tensor(call, type, &shape);
-    for (size_t i = 0; i < inverses->count; i++) {
-        Cell square = group_mean_square(&(Precisions){x->math, inner, inner}, cells, &groups, i);
-        allowed_put(inverses, i,
-                    inverse_deviation(inner, square, call_real(call, inner, "epsilon")));
-    }
-    return inverses;
-}
 
 static void run_simplified(Call *call) {
     const Allowed *x = call->inputs[0];
@@ -33,9 +14,9 @@ static void run_simplified(Call *call) {
                    float_attribute("epsilon", node_float(call->node, "epsilon")));
     call_set_output(call, 0, APPLY_WITH(call, "RMSNormalization", attributes, x, call->inputs[1]));
     if (call_wants_output(call, 1))
-        call_set_output(
-            call, 1,
-            inverse_root_mean_square(call, x, axis, call_type_attribute(call, "stash_type", 1)));
+        call_set_output(call, 1,
+                        call_inverse_root_mean_square(call, x, axis,
+                                                      call_type_attribute(call, "stash_type", 1)));
 }
 
 static const Allowed *skip_sum(Call *call, size_t bias_index) {
@@ -74,7 +55,7 @@ static void run_skip(Call *call) {
     if (!saves)
         return;
     const Allowed *inverses =
-        inverse_root_mean_square(call, sum, sum->shape.rank - 1, TYPE_FLOAT32);
+        call_inverse_root_mean_square(call, sum, sum->shape.rank - 1, TYPE_FLOAT32);
     call_set_output(call, OUT_INVERSE, inverses);
     call_set_output(
         call, OUT_MEAN,

@@ -2,6 +2,7 @@
 
 #include "model/describe.h"
 #include "oracle/bulk/sink.h"
+#include "oracle/operators/neural/moments.h"
 
 bool call_is_large(const Call *call, size_t count) {
     const Plain *plain = call->evaluation->plain;
@@ -82,4 +83,21 @@ const Allowed *call_two_readings(Call *call, const Rule *rule, const Allowed *a,
     for (size_t i = 0; i < both->count; i++)
         both->cells[i] = cell_either(rule, allowed_get(a, i), allowed_get(b, i));
     return call_as_operand(call, both);
+}
+
+const Allowed *call_inverse_root_mean_square(Call *call, const Allowed *x, int axis,
+                                             ElementType type) {
+    AxisSet axes = axis_span(axis, x->shape.rank);
+    Shape shape = shape_reduced(&x->shape, axes, true);
+    // No error bound is stated, so a float64 result promises nothing that narrower data could show.
+    const Arithmetic *inner = call_math(call, x->type == TYPE_FLOAT64 ? type : TYPE_FLOAT32);
+    Groups groups = call_groups(call, &x->shape, axes);
+    const Cell *cells = call_cells(call, x);
+    Allowed *inverses = call_tensor(call, type, &shape);
+    for (size_t i = 0; i < inverses->count; i++) {
+        Cell square = group_mean_square(&(Precisions){x->math, inner, inner}, cells, &groups, i);
+        allowed_put(inverses, i,
+                    inverse_deviation(inner, square, call_real(call, inner, "epsilon")));
+    }
+    return inverses;
 }

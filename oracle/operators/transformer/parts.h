@@ -22,6 +22,10 @@ const Allowed *call_projected(Call *call, const Allowed *x, const Allowed *weigh
 const Allowed *call_dequantized(Call *call, const Allowed *x, const Allowed *scale,
                                 const Allowed *zero_point);
 
+// 1 / sqrt(mean of squares + epsilon), over the axes from `axis` on.
+const Allowed *call_inverse_root_mean_square(Call *call, const Allowed *x, int axis,
+                                             ElementType type);
+
 // The positions start, start + step and so on along an axis.
 const Allowed *call_sliced(Call *call, const Allowed *x, int axis, int64_t start, int64_t count,
                            int64_t step);

@@ -119,12 +119,8 @@ static void run_post_mix(Call *call) {
 }
 
 static const Allowed *inverse_size(Call *call, const Allowed *x) {
-    const Allowed *epsilon = call_scalar_of(call, TYPE_FLOAT32, node_float(call->node, "epsilon"));
-    const Allowed *square =
-        APPLY(call, "ReduceMean", APPLY(call, "Mul", x, x), call_int64_list(call, INTEGERS(-1)));
-    return APPLY(
-        call, "Reciprocal",
-        APPLY(call, "Sqrt", APPLY(call, "Add", square, call_cast(call, epsilon, x->type))));
+    return call_as_operand(call,
+                           call_inverse_root_mean_square(call, x, x->shape.rank - 1, x->type));
 }
 
 // The sum of products of two normalized vectors. One pass over them normalizes only the sum.
