@@ -44,6 +44,7 @@ typedef struct {
     Kernel *kernel;
     const void *detail; // for a kernel that serves many operators
     bool opaque;        // it handles subgraphs or containers, and is never probed or folded
+    bool own;           // only the optimizer makes it
 } CpuOperator;
 
 struct Job {

@@ -99,12 +99,12 @@ static bool load_attribute(Loader *loader, const Frame *frame, Attribute attribu
 }
 
 static bool check_node(Loader *loader, const Node *node) {
-    if (node->domain || !node->schema || !cpu_operator_of(node))
+    if (cpu_node_is_own(node) || !node->schema || !cpu_operator_of(node))
         return DECLINE(loader, "operator %s is not supported", node->op);
     if (node->schema->version > CPU_NEWEST_OPSET)
         return DECLINE(loader, "%s after opset %d is not supported", node->op, CPU_NEWEST_OPSET);
     const Schema *oldest = schema_find(node->op, OLDEST_OPSET);
-    if (oldest && node->schema->version < oldest->version)
+    if (oldest && !node->schema->owner && node->schema->version < oldest->version)
         return DECLINE(loader, "%s before opset %d is not supported", node->op, OLDEST_OPSET);
     return schema_check_node(node, loader->error) || FAIL_IN(loader->error, "%s", node->op);
 }

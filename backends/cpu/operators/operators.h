@@ -7,5 +7,9 @@
 // Of the nodes that the optimizer makes. A model cannot name them.
 #define CPU_DOMAIN "harness.cpu"
 
+static inline bool cpu_node_is_own(const Node *node) {
+    return node->domain && string_equal(node->domain, CPU_DOMAIN);
+}
+
 const CpuOperator *cpu_operator_of(const Node *node); // NULL if there is none
 Names cpu_operator_names(Arena *arena);

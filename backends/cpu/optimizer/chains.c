@@ -19,7 +19,7 @@ static bool can_link(const Site *site, size_t place) {
 }
 
 static bool is_fused(const Site *site, const char *op) {
-    return site && site->node.domain && string_equal(site->node.op, op) &&
+    return site && cpu_node_is_own(&site->node) && string_equal(site->node.op, op) &&
            node_strings(&site->node, "links").count < MAX_LINKS;
 }
 

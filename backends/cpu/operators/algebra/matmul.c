@@ -219,7 +219,7 @@ static bool qlinear_matmul(Job *job) {
 
 const CpuOperator CPU_MATMUL_OPERATORS[] = {
     {"MatMul", matmul},
-    {"FusedMatMul", matmul},
+    {"FusedMatMul", matmul, .own = true},
     {"Gemm", gemm},
     {"MatMulInteger", matmul_integer},
     {"QLinearMatMul", qlinear_matmul},

@@ -75,4 +75,4 @@ static bool run_chain(Job *job) {
     return true;
 }
 
-const CpuOperator CPU_CHAIN_OPERATORS[] = {{"Chain", run_chain}, {0}};
+const CpuOperator CPU_CHAIN_OPERATORS[] = {{"Chain", run_chain, .own = true}, {0}};

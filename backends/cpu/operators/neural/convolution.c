@@ -184,7 +184,7 @@ static bool conv_transpose(Job *job) {
 
 const CpuOperator CPU_CONVOLUTION_OPERATORS[] = {
     {"Conv", conv},
-    {"FusedConv", conv},
+    {"FusedConv", conv, .own = true},
     {"ConvInteger", conv_integer},
     {"QLinearConv", qlinear_conv},
     {"ConvTranspose", conv_transpose},
