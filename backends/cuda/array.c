@@ -8,13 +8,13 @@ Format format_of(ElementType type) {
                 : type == TYPE_BOOL                 ? KIND_BOOL
                 : facts->type_class == CLASS_SIGNED ? KIND_SIGNED
                                                     : KIND_UNSIGNED;
-    return (Format){kind,
-                    type == TYPE_BOOL ? 8 : facts->bits,
-                    facts->precision,
-                    facts->has_infinity,
-                    facts->has_nan,
-                    facts->has_negative_zero,
-                    facts->least_exponent};
+    return (Format){.kind = kind,
+                    .bits = type == TYPE_BOOL ? 8 : facts->bits,
+                    .precision = facts->precision,
+                    .has_infinity = facts->has_infinity,
+                    .has_nan = facts->has_nan,
+                    .has_negative_zero = facts->has_negative_zero,
+                    .least_exponent = facts->least_exponent};
 }
 
 ElementType working_type(ElementType type) {
@@ -175,4 +175,20 @@ void array_keep_until(const Array *array, size_t node) {
     for (int i = 0; i < array->formula.operand_count; i++)
         if (array->regions[i])
             array->regions[i]->needed_until = GREATER(array->regions[i]->needed_until, node);
+}
+
+Array *array_keep(Gpu *gpu, const Array *array, size_t until) {
+    if (!gpu_can_keep(gpu, shape_count(&array->shape), type_size(array->type)))
+        return NULL;
+    Array *kept = CLONE(gpu->model_arena, array_settle(gpu, array));
+    kept->host = NULL;
+    array_keep_until(kept, until);
+    return kept;
+}
+
+const Array *array_remember(Gpu *gpu, const Array **memo, const Array *array) {
+    array = array_settle(gpu, array);
+    if (memo)
+        *memo = array_keep(gpu, array, UNTIL_SHAPES_CHANGE);
+    return array;
 }

@@ -19,11 +19,13 @@ ElementType working_type(ElementType type);
 
 const Array *array_upload(Gpu *gpu, const Tensor *tensor);
 // NULL after a failure.
-const Tensor *array_download(Gpu *gpu, const Array *array);
+const Tensor *array_download(Gpu *gpu, Arena *arena, const Array *array);
 // Dense, and not yet written.
 const Array *array_create(Gpu *gpu, ElementType type, const Shape *shape);
 // Dense: the array itself, or the result of running its formula.
 const Array *array_settle(Gpu *gpu, const Array *array);
+// Likewise, but with its axes stored in the order in which the formula's first operand has them.
+const Array *array_compute(Gpu *gpu, const Array *array);
 static inline char *array_data(const Array *dense) {
     return dense->formula.operands[0].data +
            dense->formula.operands[0].start * (int64_t)type_size(dense->type);
@@ -31,6 +33,10 @@ static inline char *array_data(const Array *dense) {
 // Writes the array into a dense one, from `start` on, by the strides of that one.
 void array_write(Gpu *gpu, const Array *array, const Array *target, size_t start);
 void array_keep_until(const Array *array, size_t node);
+// A dense one that outlasts the run, or NULL if there is no room or no need.
+Array *array_keep(Gpu *gpu, const Array *array, size_t until);
+// Settles it. If there is a memo, that keeps it until the shapes change.
+const Array *array_remember(Gpu *gpu, const Array **memo, const Array *array);
 
 const Array *array_literal(Gpu *gpu, ElementType type, Number value);
 // Of int64: where the strides lead.

@@ -31,35 +31,72 @@ static void guard(const Gpu *gpu, const Region *region, size_t usable) {
     ASAN_UNPOISON_MEMORY_REGION(region->data, usable);
 }
 
-Region *gpu_allocate(Gpu *gpu, size_t count, size_t size) {
-    Region *region = NEW(gpu->arena, Region), **place = &gpu->regions;
-    *region = (Region){gpu->pool, .needed_until = gpu->node};
-    bool fits = checked_multiply(count, size, &region->size) && region->size < gpu->pool_bytes;
-    while (fits && *place) {
-        Region *other = *place;
-        if (other->needed_until < gpu->node) {
-            guard(gpu, other, 0);
-            *place = other->next;
-        } else if (region->data + footprint(region->size) <= other->data) {
-            break;
-        } else {
-            region->data = other->data + footprint(other->size);
-            place = &other->next;
+void gpu_release_before(Gpu *gpu, size_t node) {
+    for (Region **place = &gpu->regions, *region; (region = *place);) {
+        if (region->needed_until >= node) {
+            place = &region->next;
+            continue;
         }
+        *place = region->next;
+        if (gpu->pool)
+            guard(gpu, region, 0);
+        else
+            gpu_check(gpu->device->release(region->data));
     }
-    if (!fits || footprint(region->size) > gpu->pool_bytes - (size_t)(region->data - gpu->pool)) {
+}
+
+static size_t bytes_needed_until(const Gpu *gpu, size_t node) {
+    size_t bytes = 0;
+    for (const Region *region = gpu->regions; region; region = region->next)
+        bytes += region->needed_until >= node ? footprint(region->size) : 0;
+    return bytes;
+}
+
+// Both give where the region goes in the list, or NULL if it does not fit.
+static Region **place_in_pool(Gpu *gpu, Region *region) {
+    Region **place = &gpu->regions;
+    size_t offset = 0, bytes = footprint(region->size);
+    for (; *place && offset + bytes > (size_t)((*place)->data - gpu->pool); place = &(*place)->next)
+        offset = (size_t)((*place)->data - gpu->pool) + footprint((*place)->size);
+    if (bytes > gpu->pool_bytes - offset)
+        return NULL;
+    region->data = gpu->pool + offset;
+    guard(gpu, region, region->size);
+    return place;
+}
+
+static Region **place_alone(Gpu *gpu, Region *region) {
+    if (footprint(region->size) > gpu->pool_bytes - bytes_needed_until(gpu, 0))
+        return NULL;
+    gpu_check(gpu->device->allocate(&region->data, GREATER(region->size, 1)));
+    return &gpu->regions;
+}
+
+Region *gpu_allocate(Gpu *gpu, size_t count, size_t size) {
+    static char nowhere;
+    Region *region = NEW(gpu->model_arena, Region), **place = NULL;
+    *region = (Region){.data = &nowhere, .needed_until = gpu->node};
+    if (checked_multiply(count, size, &region->size) && region->size < gpu->pool_bytes)
+        place = gpu->pool ? place_in_pool(gpu, region) : place_alone(gpu, region);
+    if (!place) {
         gpu_fail(gpu, STATUS_UNSUPPORTED, "it needs more device memory than the pool has");
         return region;
     }
     region->next = *place;
-    guard(gpu, region, region->size);
     return *place = region;
 }
 
+bool gpu_can_keep(const Gpu *gpu, size_t count, size_t size) {
+    size_t half = gpu->pool_bytes / 2;
+    return gpu->keeps && count <= half / size &&
+           bytes_needed_until(gpu, UNTIL_SHAPES_CHANGE) + count * size <= half;
+}
+
 void gpu_begin(Gpu *gpu) {
+    gpu->node = 0;
     gpu->fault = gpu_allocate(gpu, 1, sizeof(int));
-    gpu->fault->needed_until = SIZE_MAX;
-    gpu_check(gpu->device->upload(gpu->fault->data, &(int){FAULT_NONE}, sizeof(int)));
+    gpu->fault->needed_until = UNTIL_SHAPES_CHANGE - 1;
+    gpu_check(gpu->device->clear(gpu->fault->data, sizeof(int)));
 }
 
 void gpu_finish(Gpu *gpu) {

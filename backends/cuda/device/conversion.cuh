@@ -36,7 +36,7 @@ DEVICE uint32_t top_code(Format format) {
                                : ones - (format.has_nan && format.has_negative_zero);
 }
 
-DEVICE float decode(Format format, uint32_t code) {
+OUT_OF_LINE float decode_any(Format format, uint32_t code) {
     if (format.precision == 1)
         return code == 0xff ? NAN : ldexpf(1, (int)code - 127);
     uint32_t sign = 1U << (format.bits - 1), size = code & (sign - 1),
@@ -62,7 +62,8 @@ DEVICE uint32_t encode_power(double value, Saturation saturation, PowerRounding 
                                             : rounding == ROUND_NEAREST && fraction >= 0.75));
 }
 
-DEVICE uint32_t encode(Format format, double value, Saturation saturation, PowerRounding rounding) {
+OUT_OF_LINE uint32_t encode_any(Format format, double value, Saturation saturation,
+                                PowerRounding rounding) {
     if (format.precision == 1)
         return encode_power(value, saturation, rounding);
     uint32_t sign_bit = 1U << (format.bits - 1), sign = signbit(value) ? sign_bit : 0,
@@ -86,27 +87,50 @@ DEVICE uint32_t encode(Format format, double value, Saturation saturation, Power
     return format.has_infinity ? sign | (top + 1) : not_a_number;
 }
 
+DEVICE bool is_float16(Format format) { return format.precision == 11; }
+
+// The 16-bit floats have instructions of their own.
+DEVICE float decode(Format format, uint32_t code) {
+    if (format.bits != 16)
+        return decode_any(format, code);
+    Bits32 widened = {code << 16};
+    return is_float16(format) ? from_float16((uint16_t)code) : widened.real;
+}
+
+DEVICE uint32_t encode(Format format, float value) {
+    if (format.bits != 16)
+        return encode_any(format, value, SATURATE_NOTHING, ROUND_DOWN);
+    return is_float16(format) ? to_float16(value) : to_bfloat16(value);
+}
+
+DEVICE uint64_t load_bits(int bits, const char *data, int64_t at) {
+    return bits == 64   ? ((const uint64_t *)data)[at]
+           : bits == 32 ? ((const uint32_t *)data)[at]
+           : bits == 16 ? ((const uint16_t *)data)[at]
+                        : ((const uint8_t *)data)[at];
+}
+
+DEVICE void store_bits(int bits, char *data, int64_t at, uint64_t code) {
+    if (bits == 64)
+        ((uint64_t *)data)[at] = code;
+    else if (bits == 32)
+        ((uint32_t *)data)[at] = (uint32_t)code;
+    else if (bits == 16)
+        ((uint16_t *)data)[at] = (uint16_t)code;
+    else
+        ((uint8_t *)data)[at] = (uint8_t)(code & ((1U << bits) - 1));
+}
+
 DEVICE Scalar load(Format format, const char *data, int64_t at) {
-    uint64_t code = format.bits == 64   ? ((const uint64_t *)data)[at]
-                    : format.bits == 32 ? ((const uint32_t *)data)[at]
-                    : format.bits == 16 ? ((const uint16_t *)data)[at]
-                                        : ((const uint8_t *)data)[at];
+    uint64_t code = load_bits(format.bits, data, at);
     if (is_narrow(format))
         return of_real(decode(format, (uint32_t)code));
     return of_whole(is_float(format) ? (int64_t)code : wrapped(format, code));
 }
 
 DEVICE void store(Format format, char *data, int64_t at, Scalar value) {
-    uint64_t code = is_narrow(format) ? encode(format, value.real, SATURATE_NOTHING, ROUND_DOWN)
-                                      : (uint64_t)value.whole;
-    if (format.bits == 64)
-        ((uint64_t *)data)[at] = code;
-    else if (format.bits == 32)
-        ((uint32_t *)data)[at] = (uint32_t)code;
-    else if (format.bits == 16)
-        ((uint16_t *)data)[at] = (uint16_t)code;
-    else
-        ((uint8_t *)data)[at] = (uint8_t)(code & ((1U << format.bits) - 1));
+    store_bits(format.bits, data, at,
+               is_narrow(format) ? encode(format, value.real) : (uint64_t)value.whole);
 }
 
 // What a C cast compiles to: it saturates at 32 or 64 bits, and a narrower type keeps the low bits.
@@ -135,6 +159,8 @@ DEVICE Scalar convert(Format from, Format to, Scalar value, Saturation saturatio
         return of_whole(to.kind == KIND_BOOL ? exact != 0
                                              : wrapped(to, truncated(from, to, value)));
     if (is_narrow(to))
-        return of_real(decode(to, encode(to, exact, saturation, rounding)));
+        return of_real(decode(to, from.kind == KIND_REAL && to.bits == 16
+                                      ? encode(to, value.real)
+                                      : encode_any(to, exact, saturation, rounding)));
     return to.kind == KIND_WIDE ? of_wide(exact) : of_real((float)exact);
 }

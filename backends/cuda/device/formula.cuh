@@ -34,6 +34,17 @@ DEVICE uint64_t power(int64_t base, int64_t exponent) {
     return result;
 }
 
+// A device's pow may be 2 ULP off, and so fall just short of a whole result, which the cut to an
+// integer would turn into the one below.
+DEVICE uint64_t power_to_real(Format format, int64_t base, double exponent) {
+    if (exponent >= 0 && exponent < 0x1p63 && exponent == floor(exponent))
+        return power(base, __double2ll_rz(exponent));
+    Format wide = {.kind = KIND_WIDE, .bits = 64};
+    double result = pow(is_uint64(format) ? (double)(uint64_t)base : (double)base, exponent);
+    bool whole = fabs(result - rint(result)) <= 0x1p-51 * fabs(result);
+    return truncated(wide, format, of_wide(whole ? rint(result) : result));
+}
+
 // Unsigned arithmetic, so that overflow wraps.
 DEVICE uint64_t compute_whole(const Step *step, int64_t x, int64_t y, int *fault) {
     uint64_t a = (uint64_t)x, b = (uint64_t)y;
@@ -43,6 +54,7 @@ DEVICE uint64_t compute_whole(const Step *step, int64_t x, int64_t y, int *fault
     case STEP_Sub: return a - b;
     case STEP_Mul: return a * b;
     case STEP_Pow: return power(x, y);
+    case STEP_INTEGER_POWER: return power_to_real(step->from, x, of_whole(y).wide);
     case STEP_Min: return is_below(step->from, x, y) ? a : b;
     case STEP_Max: return is_below(step->from, x, y) ? b : a;
     case STEP_PRelu: return negative ? a * b : a;
@@ -126,15 +138,11 @@ DEVICE Format format_of_result(const Formula *formula) {
 DEVICE Scalar fold_in(Fold fold, Format format, Scalar total, Scalar value) {
     if (fold == FOLD_REPLACE)
         return value;
-    Step step = {(uint8_t)(fold == FOLD_SUM       ? STEP_Add
-                           : fold == FOLD_PRODUCT ? STEP_Mul
-                           : fold == FOLD_MAX     ? STEP_Max
-                                                  : STEP_Min),
-                 0,
-                 {0},
-                 format,
-                 format,
-                 {{0}}};
-    int fault = 0;
-    return compute(&step, total, value, &fault);
+    if (is_float(format))
+        return format.kind == KIND_WIDE ? of_wide(fold_wide(fold, total.wide, value.wide))
+                                        : of_real(fold_real(fold, total.real, value.real));
+    if (fold == FOLD_MAX || fold == FOLD_MIN)
+        return is_below(format, total.whole, value.whole) == (fold == FOLD_MAX) ? value : total;
+    uint64_t a = (uint64_t)total.whole, b = (uint64_t)value.whole;
+    return of_whole(wrapped(format, fold == FOLD_SUM ? a + b : a * b));
 }

@@ -36,6 +36,13 @@ DEVICE FLOAT NAMED(modulo)(FLOAT x, FLOAT y) {
     return rest == 0 ? copysign((FLOAT)0, y) : (rest < 0) != (y < 0) ? rest + y : rest;
 }
 
+DEVICE FLOAT NAMED(fold)(Fold fold, FLOAT x, FLOAT y) {
+    return fold == FOLD_SUM       ? x + y
+           : fold == FOLD_PRODUCT ? x * y
+           : fold == FOLD_MAX     ? fmax(x, y)
+                                  : fmin(x, y);
+}
+
 // A test gives 0 or 1.
 DEVICE FLOAT NAMED(compute)(const Step *step, FLOAT x, FLOAT y) {
     FLOAT first = step->settings[0].real, second = step->settings[1].real;
@@ -46,7 +53,7 @@ DEVICE FLOAT NAMED(compute)(const Step *step, FLOAT x, FLOAT y) {
     case STEP_Div: return x / y;
     case STEP_FMOD: return fmod(x, y);
     case STEP_Mod: return NAMED(modulo)(x, y);
-    case STEP_Pow: return pow(x, y);
+    case STEP_Pow: return y == 1 ? x : y == 2 ? x * x : pow(x, y);
     case STEP_Min: return fmin(x, y);
     case STEP_Max: return fmax(x, y);
     case STEP_PRelu: return x < 0 ? x * y : x;

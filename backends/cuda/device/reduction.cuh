@@ -1,14 +1,7 @@
-// Reductions: a thread for each short run, and a block for each long one.
+// Reductions. A thread or a warp folds each part of a run, always in the same order.
 #pragma once
 
 #include "backends/cuda/device/map.cuh"
-
-enum { WARP = 32, REDUCING_THREADS = 2 * WARP };
-
-typedef struct {
-    Scalar value;
-    int64_t index; // negative while nothing has been folded in
-} Partial;
 
 DEVICE bool is_less(Format format, Scalar x, Scalar y) {
     return format.kind == KIND_WIDE   ? x.wide < y.wide
@@ -30,42 +23,40 @@ DEVICE Partial combine(const ReduceWork *work, Partial a, Partial b) {
     return (a.index < b.index) == (work->gives == GIVES_LAST_INDEX) ? b : a;
 }
 
-DEVICE Partial fold_run(const ReduceWork *work, int64_t run, int64_t first, int64_t stride) {
+DEVICE Partial fold_part(const ReduceWork *work, int64_t run, int64_t part, int member) {
+    int64_t span = (work->length + work->parts - 1) / work->parts, end = (part + 1) * span;
     Partial total = {work->start, -1};
-    for (int64_t i = first; i < work->length; i += stride) {
-        Partial next = {evaluate_at(&work->formula, run * work->length + i), i};
+    ROLLED
+    for (int64_t i = part * span + member; i < end && i < work->length; i += work->team) {
+        Partial next = {work->start, i};
+        if (work->folded)
+            next = work->folded[run * work->length + i];
+        else
+            next.value = evaluate_at(&work->formula, run * work->length + i);
         total = combine(work, total, next);
+    }
+    ROLLED
+    for (unsigned distance = (unsigned)work->team / 2; distance; distance /= 2) {
+        Partial other = {of_whole(__shfl_down_sync(~0U, (long long)total.value.whole, distance)),
+                         __shfl_down_sync(~0U, (long long)total.index, distance)};
+        total = combine(work, total, other);
     }
     return total;
 }
 
-DEVICE void give(const ReduceWork *work, int64_t run, Partial total) {
-    if (work->gives == GIVES_VALUE)
-        store(format_of_result(&work->formula), work->target, run, total.value);
-    else
-        ((int64_t *)work->target)[run] = total.index;
-}
-
-KERNEL(reduce_by_threads, ReduceWork) {
-    EACH_ITEM(run, work->count)
-    give(work, run, fold_run(work, run, 0, 1));
-}
-
-KERNEL(reduce_by_blocks, ReduceWork) {
-    __shared__ Partial of_warps[REDUCING_THREADS / WARP];
-    for (int64_t run = blockIdx.x; run < work->count; run += gridDim.x) {
-        Partial total = fold_run(work, run, threadIdx.x, REDUCING_THREADS);
-        for (unsigned distance = WARP / 2; distance; distance /= 2) {
-            Partial other = {
-                of_whole(__shfl_down_sync(~0U, (long long)total.value.whole, distance)),
-                __shfl_down_sync(~0U, (long long)total.index, distance)};
-            total = combine(work, total, other);
-        }
-        if (threadIdx.x % WARP == 0)
-            of_warps[threadIdx.x / WARP] = total;
-        __syncthreads();
-        if (threadIdx.x == 0)
-            give(work, run, combine(work, of_warps[0], of_warps[1]));
-        __syncthreads();
+// Threads side by side take runs side by side, which suits a reduction of outer axes.
+KERNEL(reduce_parts, ReduceWork) {
+    EACH_ITEM(item, work->count * work->parts * work->team) {
+        int64_t run = item / work->team % work->count, part = item / work->team / work->count;
+        int member = (int)(item % work->team);
+        Partial total = fold_part(work, run, part, member);
+        if (member)
+            continue;
+        if (work->parts > 1)
+            work->partials[run * work->parts + part] = total;
+        else if (work->gives == GIVES_VALUE)
+            store(format_of_result(&work->formula), work->target, run, total.value);
+        else
+            ((int64_t *)work->target)[run] = total.index;
     }
 }

@@ -1,4 +1,4 @@
-// Convolutions and pools, a thread for each element of the result.
+// Pools, and the convolutions that suit no product: a thread for each element of the result.
 #pragma once
 
 #include "backends/cuda/device/reduction.cuh"
@@ -90,6 +90,17 @@ DEVICE Scalar pool_at(const WindowWork *work, int64_t plane, int64_t place, int6
         return total;
     return work->format.kind == KIND_WIDE ? of_wide(total.wide / (double)count)
                                           : of_real(total.real / (float)count);
+}
+
+KERNEL(locate_taps, TapWork) {
+    const WindowWork *window = &work->window;
+    int64_t size = volume(window->output);
+    EACH_ITEM(item, volume(window->kernel) * window->count) {
+        int64_t row = item % window->count,
+                source = source_of(window, row % size, item / window->count);
+        work->sources[item] = (int32_t)(source < 0 ? (int64_t)TAP_IN_PADDING
+                                                   : row / size * volume(window->input) + source);
+    }
 }
 
 KERNEL(slide_windows, WindowWork) {

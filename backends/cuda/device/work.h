@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { WORK_RANK = 17, WORK_OPERANDS = 6, WORK_STEPS = 20, WINDOW_RANK = 4 };
+enum { WORK_RANK = 17, WORK_OPERANDS = 6, WORK_STEPS = 20, WINDOW_RANK = 4, WARP = 32 };
 
 // Floats of up to 32 bits are computed as `real`, float64 as `wide`, and all else as `whole`.
 typedef union {
@@ -37,6 +37,7 @@ typedef struct {
 typedef enum {
     ONNX_STEPS(STEP_CONSTANT)
     STEP_FMOD, STEP_TANH_GELU, STEP_SHIFT_LEFT, STEP_SHIFT_RIGHT,
+    STEP_INTEGER_POWER, // of an integer, to a float64
     STEP_LITERAL,  // the first setting
     STEP_POSITION, // where the operand's strides lead
     STEP_LOAD,     // the operand's element there
@@ -77,24 +78,64 @@ typedef struct {
     int64_t count;
 } MapWork;
 
+// A copy of matrices whose source is dense along a column, and whose target along a row.
+typedef struct {
+    MapWork matrices; // one load, with a point for the first element of each matrix
+    int64_t rows, columns, source_stride, target_stride;
+} TransposeWork;
+
 typedef enum { FOLD_SUM, FOLD_PRODUCT, FOLD_MAX, FOLD_MIN, FOLD_REPLACE } Fold;
 typedef enum { GIVES_VALUE, GIVES_FIRST_INDEX, GIVES_LAST_INDEX } Gives;
 
-// Folds each run of `length` points of the formula into one element.
+typedef struct {
+    Scalar value;
+    int64_t index; // negative while nothing has been folded in
+} Partial;
+
+// Folds each run of `length` points of the formula into one element. A long run is cut into parts,
+// whose results a second launch folds.
 typedef struct {
     Formula formula;
     Fold fold;
     Gives gives;
     Scalar start;
     char *target;
-    int64_t count, length;
+    int64_t count, length, parts;
+    int team;              // the threads for each part: one, or a warp
+    Partial *partials;     // [count, parts], if there is more than one part
+    const Partial *folded; // in the second launch, what takes the place of the formula
 } ReduceWork;
 
-// Dense float32 matrices, with one right-hand matrix or one for each batch.
+typedef enum { FACTORS_FLOAT32, FACTORS_FLOAT16, FACTORS_BFLOAT16, FACTORS_INT8 } Factors;
+
+typedef union {
+    uint32_t whole;
+    float real;
+} Bits32;
+
+enum {
+    CHUNK_BYTES = 16, // what one thread copies at once
+    STEP_CHUNKS = 4,
+    SMALL_TILE_ROWS = 64,
+    SMALL_TILE_COLUMNS = 64,
+    LARGE_TILE_ROWS = 256,
+    LARGE_TILE_COLUMNS = 128,
+};
+
+// Each row of `a` and each column of `b` lies along the depth, in whole chunks that are aligned.
+// A convolution's depth has a part for each tap, which comes from another line of `a`.
 typedef struct {
-    const float *a, *b;
-    float *c;
-    int64_t batches, rows, depth, columns, b_stride;
+    Factors factors;
+    bool large_tiles;
+    bool narrows;           // `c` has the 16-bit type of the factors, and not 32 bits
+    const char *a, *b;      // [batches, lines, tap_chunks] and [batches, columns, taps, tap_chunks]
+    const int32_t *sources; // [taps, rows]: a line, or a negative for padding. NULL: the row itself
+    const char *padding;    // a line of int8, or NULL for zeros
+    const float *bias;      // [batches, columns], or NULL
+    char *c;                // [splits, batches, rows, columns made even]
+    int64_t a_batch_bytes, b_batch_bytes;
+    int batches, rows, columns, taps, tap_chunks;
+    int splits, steps; // the parts of the depth that blocks share out, and the length of each
 } ProductWork;
 
 typedef enum { WINDOW_CONVOLVE, WINDOW_SPREAD, WINDOW_MAX, WINDOW_AVERAGE, WINDOW_SUM } WindowKind;
@@ -112,6 +153,12 @@ typedef struct {
         dilations[WINDOW_RANK], before[WINDOW_RANK], after[WINDOW_RANK];
 } WindowWork;
 
+// Fills the `sources` of a convolution's product. `count` is the number of rows.
+typedef struct {
+    WindowWork window;
+    int32_t *sources;
+} TapWork;
+
 // The source is [outer, length, inner], and one thread goes along each lane. With `places`, it is
 // scattered into the target; without, the target gets the running totals.
 typedef struct {
@@ -124,15 +171,26 @@ typedef struct {
     bool exclusive, reverse;
 } LaneWork;
 
-// Each gives NULL, or what went wrong. All work goes to one stream, and only a download waits.
+typedef struct {
+    const char *name;
+    int architecture; // that the kernels were compiled for, such as 90
+} Chip;
+
+// Each gives NULL, or what went wrong. All work goes to one stream, and only a download or a
+// release waits.
 typedef struct {
     bool emulated;
-    const char *(*open)(size_t pool_bytes, char **pool, const char **name);
+    const char *(*open)(Chip *chip);
+    const char *(*allocate)(char **memory, size_t size);
+    const char *(*release)(char *memory);
+    const char *(*clear)(void *target, size_t size);
     const char *(*upload)(void *target, const void *source, size_t size);
     const char *(*download)(void *target, const void *source, size_t size);
     const char *(*map)(const MapWork *work);
+    const char *(*transpose)(const TransposeWork *work);
     const char *(*reduce)(const ReduceWork *work);
     const char *(*product)(const ProductWork *work);
+    const char *(*taps)(const TapWork *work);
     const char *(*window)(const WindowWork *work);
     const char *(*lanes)(const LaneWork *work);
 } Device;

@@ -2,6 +2,8 @@
 #undef _FORTIFY_SOURCE
 #include "backends/cuda/emulator/threads.h"
 
+#include "backends/cuda/emulator/shared_memory.h"
+
 #include <glib.h>
 #include <sanitizer/common_interface_defs.h>
 #include <setjmp.h>
@@ -12,9 +14,9 @@
 #pragma weak __sanitizer_start_switch_fiber
 #pragma weak __sanitizer_finish_switch_fiber
 
-enum { WARP = 32, MOST_THREADS = 256, STACK_BYTES = 1 << 16 };
+enum { STACK_BYTES = 1 << 18 };
 
-typedef enum { READY, AT_SHUFFLE, AT_BARRIER, ENDED } Progress;
+typedef enum { READY, IN_WARP, AT_BARRIER, ENDED } Progress;
 
 typedef struct {
     ucontext_t start;
@@ -23,31 +25,30 @@ typedef struct {
     const void *stack;
     size_t stack_size;
     Progress progress;
-    long long offered, received;
-    unsigned distance;
+    WarpInstruction *instruction;
 } Fiber;
 
 dim3 threadIdx, blockIdx, blockDim, gridDim;
 
-static Fiber fibers[MOST_THREADS], scheduler, *current;
-static void (*running_kernel)(const void *work);
-static const void *running_work;
+static Fiber fibers[MOST_THREADS], scheduler, *current, *previous;
+static void *lanes[WARP];
+static Launch running;
 
-static _Noreturn void fault(const char *message) {
+_Noreturn void emulate_fault(const char *message) {
     fprintf(stderr, "emulated device fault: %s\n", message);
     abort();
 }
 
 static void arrive(void *fake_stack) {
-    bool from_scheduler = current;
     if (__sanitizer_finish_switch_fiber)
-        __sanitizer_finish_switch_fiber(fake_stack, from_scheduler ? &scheduler.stack : NULL,
-                                        from_scheduler ? &scheduler.stack_size : NULL);
+        __sanitizer_finish_switch_fiber(fake_stack, &previous->stack, &previous->stack_size);
 }
 
 static void switch_to(Fiber *from, Fiber *to) {
     void *fake_stack = NULL;
+    previous = from;
     current = to == &scheduler ? NULL : to;
+    threadIdx.x = current ? (unsigned)(to - fibers) : 0;
     if (__sanitizer_start_switch_fiber)
         __sanitizer_start_switch_fiber(&fake_stack, to->stack, to->stack_size);
     from->started = true;
@@ -60,64 +61,66 @@ static void switch_to(Fiber *from, Fiber *to) {
     arrive(fake_stack);
 }
 
-static void wait_as(Progress progress) {
+// Each lane hands over to the next, and the last of a warp to the scheduler.
+static void wait_as(Progress progress, WarpInstruction *instruction) {
     if (!current)
-        fault("a thread waits in a kernel that was not launched in step");
+        emulate_fault("a thread waits in a kernel that was not launched in step");
     current->progress = progress;
-    switch_to(current, &scheduler);
+    current->instruction = instruction;
+    switch_to(current, threadIdx.x % WARP == WARP - 1 ? &scheduler : current + 1);
 }
 
 // A fiber serves one thread of every block.
 static void run_fiber(void) {
     arrive(NULL);
     for (;;) {
-        running_kernel(running_work);
-        wait_as(ENDED);
+        running.kernel(running.work);
+        wait_as(ENDED, NULL);
     }
 }
 
-void emulate_barrier(void) { wait_as(AT_BARRIER); }
+void emulate_barrier(void) { wait_as(AT_BARRIER, NULL); }
+
+void emulate_in_warp(WarpInstruction *instruction, void *operands) {
+    unsigned lane = threadIdx.x % WARP;
+    lanes[lane] = operands;
+    wait_as(IN_WARP, instruction);
+    lanes[lane] = NULL;
+}
+
+typedef struct {
+    long long value;
+    unsigned distance;
+} Shuffle;
+
+static void shuffle_down(void *const all[WARP]) {
+    for (unsigned lane = 0; lane < WARP; lane++) {
+        Shuffle *own = all[lane];
+        if (lane + own->distance < WARP)
+            own->value = ((const Shuffle *)all[lane + own->distance])->value;
+    }
+}
 
 long long emulate_shuffle_down(long long value, unsigned distance) {
-    Fiber *self = current ? current : &scheduler;
-    self->offered = value;
-    self->distance = distance;
-    wait_as(AT_SHUFFLE);
-    return self->received;
+    Shuffle shuffle = {value, distance};
+    emulate_in_warp(shuffle_down, &shuffle);
+    return shuffle.value;
 }
 
-static unsigned count_at(Progress progress, unsigned from, unsigned to) {
-    unsigned count = 0;
-    for (unsigned i = from; i < to; i++)
-        count += fibers[i].progress == progress;
-    return count;
-}
-
-// Warps go on before the block does, as they may on a GPU.
-static void release_waiting(unsigned count) {
-    for (unsigned first = 0; first + WARP <= count; first += WARP) {
-        if (count_at(AT_SHUFFLE, first, first + WARP) < WARP)
-            continue;
-        for (unsigned lane = 0; lane < WARP; lane++) {
-            Fiber *fiber = &fibers[first + lane];
-            fiber->received = fiber[lane + fiber->distance < WARP ? fiber->distance : 0].offered;
-            fiber->progress = READY;
-        }
+// A warp goes all the way to a barrier before another moves, which shows where one is missing.
+static Progress run_warp(Fiber *warp) {
+    for (;; warp->instruction(lanes)) {
+        switch_to(&scheduler, warp);
+        for (int lane = 1; lane < WARP; lane++)
+            if (warp[lane].progress != warp->progress ||
+                warp[lane].instruction != warp->instruction)
+                emulate_fault("some lanes of a warp wait for others that never come");
+        if (warp->progress != IN_WARP)
+            return warp->progress;
     }
-    if (count_at(READY, 0, count))
-        return;
-    if (count_at(AT_BARRIER, 0, count) < count)
-        fault("some threads of a block wait for others that never come");
-    for (unsigned i = 0; i < count; i++)
-        fibers[i].progress = READY;
-}
-
-static dim3 point_in(dim3 extents, unsigned index) {
-    return (dim3){index % extents.x, index / extents.x % extents.y, index / extents.x / extents.y};
 }
 
 static void prepare_fiber(Fiber *fiber) {
-    fiber->progress = READY;
     if (fiber->stack)
         return;
     getcontext(&fiber->start);
@@ -127,39 +130,30 @@ static void prepare_fiber(Fiber *fiber) {
     makecontext(&fiber->start, run_fiber, 0);
 }
 
-static void run_block_in_step(unsigned count) {
-    if (count > MOST_THREADS)
-        fault("a block has too many threads");
-    for (unsigned i = 0; i < count; i++)
+static void run_block_in_step(void) {
+    for (unsigned i = 0; i < running.threads; i++)
         prepare_fiber(&fibers[i]);
-    for (;; release_waiting(count)) {
-        for (unsigned i = 0; i < count; i++) {
-            threadIdx = point_in(blockDim, i);
-            if (fibers[i].progress == READY)
-                switch_to(&scheduler, &fibers[i]);
-        }
-        if (count_at(ENDED, 0, count) == count)
-            return;
+    for (Progress progress = READY; progress != ENDED;) {
+        progress = run_warp(fibers);
+        for (unsigned first = WARP; first < running.threads; first += WARP)
+            if (run_warp(&fibers[first]) != progress)
+                emulate_fault("some threads of a block wait for others that never come");
     }
 }
 
-void emulate_launch(void (*kernel)(const void *work), const void *work, dim3 grid, dim3 block,
-                    bool in_step) {
-    unsigned threads = block.x * block.y * block.z, blocks = grid.x * grid.y * grid.z;
-    if (!threads || !blocks)
-        fault("a launch has no threads");
-    running_kernel = kernel;
-    running_work = work;
-    gridDim = grid;
-    blockDim = block;
+void emulate_launch(Launch launch) {
+    if (!launch.blocks || !launch.threads || launch.threads % WARP || launch.threads > MOST_THREADS)
+        emulate_fault("a launch has no threads, too many, or part of a warp");
+    running = launch;
+    gridDim = (dim3){launch.blocks, 1, 1};
+    blockDim = (dim3){launch.threads, 1, 1};
     // Backward, so that a kernel which relies on the order of blocks goes wrong.
-    while (blocks--) {
-        blockIdx = point_in(grid, blocks);
-        for (unsigned i = 0; !in_step && i < threads; i++) {
-            threadIdx = point_in(block, i);
-            kernel(work);
+    for (blockIdx.x = launch.blocks; blockIdx.x--;) {
+        if (launch.in_step) {
+            emulate_shared_begin(launch.shared_bytes);
+            run_block_in_step();
         }
-        if (in_step)
-            run_block_in_step(threads);
+        for (threadIdx.x = 0; !launch.in_step && threadIdx.x < launch.threads; threadIdx.x++)
+            launch.kernel(launch.work);
     }
 }

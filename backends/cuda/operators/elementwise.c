@@ -48,8 +48,10 @@ static const Array *power(Call *call) {
     if (base->type == exponent->type ||
         (!type_is_float(base->type) && !type_is_float(exponent->type)))
         return array_apply(gpu, STEP_Pow, base, exponent);
-    base = array_cast(gpu, base, TYPE_FLOAT64);
     const Array *wide = array_cast(gpu, exponent, TYPE_FLOAT64);
+    if (!type_is_float(base->type))
+        return array_apply(gpu, STEP_INTEGER_POWER, base, wide);
+    base = array_cast(gpu, base, TYPE_FLOAT64);
     if (type_is_float(exponent->type))
         return call_result(call, array_apply(gpu, STEP_Pow, base, wide));
     // A large exponent loses its parity in a double, so the sign comes from its lowest bit.

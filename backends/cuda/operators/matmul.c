@@ -1,60 +1,11 @@
 // MatMul, Gemm, and the products of 8-bit matrices.
 #include "backends/cuda/operators/operators.h"
 
-enum { LEAST_TILED = 8 };
-
 static const Array *with_axis(Gpu *gpu, const Array *x, int axis) {
     Shape shape = {x->shape.rank + 1};
     for (int i = 0; i < shape.rank; i++)
         shape.dims[i] = i == axis ? 1 : x->shape.dims[i - (i > axis)];
     return array_reshape(gpu, x, &shape);
-}
-
-static const Array *multiply_in_tiles(Gpu *gpu, const Array *a, const Array *b) {
-    Shape shape = a->shape;
-    int last = shape.rank - 1;
-    int64_t depth = shape.dims[last], columns = shape.dims[last] = b->shape.dims[b->shape.rank - 1];
-    const Array *c = array_create(gpu, TYPE_FLOAT32, &shape);
-    ProductWork work = {(const float *)array_data(array_settle(gpu, a)),
-                        (const float *)array_data(array_settle(gpu, b)),
-                        (float *)array_data(c),
-                        (int64_t)shape_span(&shape, 0, last - 1),
-                        shape.dims[last - 1],
-                        depth,
-                        columns,
-                        b->shape.rank > 2 ? depth * columns : 0};
-    if (gpu_is_well(gpu))
-        gpu_check(gpu->device->product(&work));
-    return c;
-}
-
-// The result has at least two axes, whatever the operands have.
-static const Array *multiply(Gpu *gpu, const Array *a, const Array *b) {
-    if (GREATER(a->shape.rank, b->shape.rank) == MAX_RANK) {
-        gpu_fail(gpu, STATUS_UNSUPPORTED, "this rank is not supported");
-        return a;
-    }
-    a = a->shape.rank == 1 ? with_axis(gpu, a, 0) : a;
-    b = b->shape.rank == 1 ? with_axis(gpu, b, 1) : b;
-    Shape a_batch = a->shape, b_batch = b->shape;
-    a_batch.rank -= 2;
-    b_batch.rank -= 2;
-    if (a->type == TYPE_FLOAT32 && a->shape.dims[a_batch.rank] >= LEAST_TILED &&
-        b->shape.dims[b_batch.rank + 1] >= LEAST_TILED &&
-        (!b_batch.rank || shape_equal(&a_batch, &b_batch)))
-        return multiply_in_tiles(gpu, a, b);
-    const Array *terms = array_apply(gpu, STEP_Mul, with_axis(gpu, a, a->shape.rank),
-                                     with_axis(gpu, b, b_batch.rank));
-    const Array *sums =
-        array_reduce(gpu, terms, 1U << (terms->shape.rank - 2), FOLD_SUM, GIVES_VALUE);
-    Shape shape = sums->shape;
-    shape.rank--;
-    shape.dims[shape.rank - 1] = shape.dims[shape.rank];
-    return array_reshape(gpu, sums, &shape);
-}
-
-static const Array *matmul(Call *call) {
-    return call_result(call, multiply(call->gpu, call_working(call, 0), call_working(call, 1)));
 }
 
 static const Array *transposed(Gpu *gpu, const Array *x) {
@@ -64,14 +15,106 @@ static const Array *transposed(Gpu *gpu, const Array *x) {
     return array_permute(gpu, x, order);
 }
 
+// Two matrices, or stacks of them. Zero points may be NULL.
+typedef struct {
+    const Array *a, *b, *a_zero, *b_zero;
+    size_t b_input;
+} Operands;
+
+static Shape stack_of(const Array *x) {
+    Shape stack = x->shape;
+    stack.rank -= 2;
+    return stack;
+}
+
+static Shape stacked(Shape stack, int64_t rows, int64_t columns) {
+    stack.dims[stack.rank++] = rows;
+    stack.dims[stack.rank++] = columns;
+    return stack;
+}
+
+// The extent of an axis counted from the last, as broadcasting sees it.
+static int64_t extent_from_last(const Array *x, int back) {
+    return x && back < x->shape.rank ? x->shape.dims[x->shape.rank - 1 - back] : 1;
+}
+
+// NULL if it does not suit them.
+static const Array *multiply_in_tiles(Call *call, Operands given) {
+    Gpu *gpu = call->gpu;
+    Shape stack = stack_of(given.a), b_stack = stack_of(given.b);
+    if (!cpu_broadcast(&stack, &b_stack) || extent_from_last(given.a_zero, 0) != 1 ||
+        extent_from_last(given.b_zero, 1) != 1)
+        return NULL;
+    int64_t rows = extent_from_last(given.a, 1), count = (int64_t)shape_count(&stack);
+    // With one right-hand matrix, the left-hand ones are as one.
+    bool shared = shape_count(&b_stack) == 1;
+    CudaProduct product = {.a_zero = given.a_zero,
+                           .b_zero = given.b_zero,
+                           .batches = shared ? 1 : count,
+                           .rows = shared ? rows * count : rows,
+                           .columns = extent_from_last(given.b, 0),
+                           .taps = 1,
+                           .depth = extent_from_last(given.a, 0),
+                           .may_narrow = node_is(call->job->node, "MatMul"),
+                           .memo = call_memo(call, 1U << given.b_input)};
+    if (!cuda_product_suits_tiles(&product, given.a->type))
+        return NULL;
+    Shape a_shape = stacked(stack, rows, product.depth),
+          b_shape = stacked(shared ? b_stack : stack, product.columns, product.depth);
+    product.a = array_expand(gpu, given.a, &a_shape);
+    product.b = array_expand(gpu, transposed(gpu, given.b), &b_shape);
+    product.shape = stacked(stack, rows, product.columns);
+    return cuda_product_run(gpu, &product);
+}
+
+static const Array *as_term(Gpu *gpu, const Array *x, const Array *zero) {
+    return type_size(x->type) == 1 ? cuda_centred(gpu, x, zero)
+                                   : array_cast(gpu, x, working_type(x->type));
+}
+
+// The result has at least two axes, whatever the operands have.
+static const Array *multiply(Call *call, Operands given) {
+    Gpu *gpu = call->gpu;
+    if (GREATER(given.a->shape.rank, given.b->shape.rank) == MAX_RANK)
+        return call_decline(call, "this rank is not supported");
+    if ((given.a_zero && !cpu_broadcasts_to(&given.a_zero->shape, &given.a->shape)) ||
+        (given.b_zero && !cpu_broadcasts_to(&given.b_zero->shape, &given.b->shape)))
+        return call_decline(call, "a zero point of this shape is not supported");
+    if (given.a->shape.rank == 1)
+        given.a = with_axis(gpu, given.a, 0);
+    if (given.b->shape.rank == 1) {
+        given.b = with_axis(gpu, given.b, 1);
+        given.b_zero = given.b_zero ? with_axis(gpu, given.b_zero, given.b_zero->shape.rank) : NULL;
+    }
+    const Array *tiled = multiply_in_tiles(call, given);
+    if (tiled)
+        return tiled;
+    const Array *a = as_term(gpu, given.a, given.a_zero), *b = as_term(gpu, given.b, given.b_zero);
+    const Array *terms = array_apply(gpu, STEP_Mul, with_axis(gpu, a, a->shape.rank),
+                                     with_axis(gpu, b, b->shape.rank - 2));
+    const Array *sums =
+        array_reduce(gpu, terms, 1U << (terms->shape.rank - 2), FOLD_SUM, GIVES_VALUE);
+    Shape shape = sums->shape;
+    shape.rank--;
+    shape.dims[shape.rank - 1] = shape.dims[shape.rank];
+    return array_reshape(gpu, sums, &shape);
+}
+
+static const Array *matmul(Call *call) {
+    return call_result(
+        call, multiply(call, (Operands){.a = call->inputs[0], .b = call->inputs[1], .b_input = 1}));
+}
+
 static const Array *gemm(Call *call) {
     Gpu *gpu = call->gpu;
-    const Array *a = call_working(call, 0), *b = call_working(call, 1);
+    const Array *a = call->inputs[0], *b = call->inputs[1];
     Number alpha = node_float(call->job->node, "alpha"), beta = node_float(call->job->node, "beta");
     if (!type_is_float(call->type) && (alpha != 1 || beta != 1))
         return call_decline(call, "integers with a factor are not supported");
-    const Array *y = multiply(gpu, call_int(call, "transA") ? transposed(gpu, a) : a,
-                              call_int(call, "transB") ? transposed(gpu, b) : b);
+    const Array *y =
+        multiply(call, (Operands){.a = call_int(call, "transA") ? transposed(gpu, a) : a,
+                                  .b = call_int(call, "transB") ? transposed(gpu, b) : b,
+                                  .b_input = 1});
     y = array_with(gpu, STEP_Mul, y, alpha);
     return call_result(
         call,
@@ -89,12 +132,11 @@ static const Array *parameter(Call *call, size_t input, bool by_row) {
 }
 
 static const Array *multiply_bytes(Call *call, size_t b_input, size_t a_zero, size_t b_zero) {
-    const Array *a = cuda_centred(call->gpu, call->inputs[0], parameter(call, a_zero, true)),
-                *b = cuda_centred(call->gpu, call->inputs[b_input], parameter(call, b_zero, false));
-    if (!shape_equal(&a->shape, &call->inputs[0]->shape) ||
-        !shape_equal(&b->shape, &call->inputs[b_input]->shape))
-        return call_decline(call, "a zero point of this shape is not supported");
-    return multiply(call->gpu, a, b);
+    return multiply(call, (Operands){.a = call->inputs[0],
+                                     .b = call->inputs[b_input],
+                                     .a_zero = parameter(call, a_zero, true),
+                                     .b_zero = parameter(call, b_zero, false),
+                                     .b_input = b_input});
 }
 
 static const Array *matmul_integer(Call *call) {

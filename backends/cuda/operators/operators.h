@@ -4,7 +4,7 @@
 // and shape of its first output. It computes no element of a result.
 #pragma once
 
-#include "backends/cuda/array.h"
+#include "backends/cuda/product.h"
 
 typedef struct CudaOperator CudaOperator;
 
@@ -16,6 +16,9 @@ typedef struct {
     const Array **outputs; // the others; the first is returned
     ElementType type;
     Shape shape;
+    uint32_t varying;  // a bit for each input whose elements may differ in the next run
+    bool fixed_shapes; // no shape will, unless those of the model's inputs do
+    ProductMemo *memo;
 } Call;
 
 // A row of a family's table, which ends with an empty row.
@@ -43,6 +46,10 @@ static inline const Array *call_working(const Call *call, size_t input) {
 static inline const Array *call_result(const Call *call, const Array *array) {
     return array_reshape(call->gpu, array_cast(call->gpu, array, call->type), &call->shape);
 }
+// NULL if it would not hold for the next run, given a bit for each input that it is made of.
+static inline ProductMemo *call_memo(const Call *call, uint32_t inputs) {
+    return call->fixed_shapes && !(call->varying & inputs) ? call->memo : NULL;
+}
 static inline int from_front(int64_t axis, int rank) {
     return (int)(axis < 0 ? axis + rank : axis);
 }
@@ -64,3 +71,8 @@ const Array *cuda_along(Gpu *gpu, const Array *vector, int rank, int axis);
 const Array *cuda_quantized(Gpu *gpu, const Array *steps, const Array *zero, ElementType type);
 // As int32, less the zero point if there is one.
 const Array *cuda_centred(Gpu *gpu, const Array *x, const Array *zero);
+// All of the work but its addresses. `weights` is NULL for a pool.
+MUST_CHECK bool cuda_describe_window(Call *call, WindowKind kind, const Array *x,
+                                     const Array *weights, WindowWork *work);
+// A thread for each element of the result. Any weights have the type of `x`.
+const Array *cuda_slide(Call *call, WindowKind kind, const Array *x, const Array *weights);
