@@ -28,8 +28,6 @@ float emulate_from_float16(uint16_t code) {
     return code & SIGN ? -value : value;
 }
 
-float emulate_from_bfloat16(uint16_t code) { return (Bits32){(uint32_t)code << 16}.real; }
-
 static uint32_t shifted_to_nearest(uint32_t bits, int dropped) {
     return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped;
 }

@@ -8,7 +8,6 @@
 uint64_t emulate_cut(double value, bool from_float32, int bits, bool is_signed);
 
 float emulate_from_float16(uint16_t code);
-float emulate_from_bfloat16(uint16_t code);
 // Both round to the nearest, and a tie to even.
 uint16_t emulate_to_float16(float value);
 uint16_t emulate_to_bfloat16(float value);
