@@ -20,3 +20,4 @@ executable(
 )
 
 subdir('unit')
+subdir('cuda')
