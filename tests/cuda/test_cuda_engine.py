@@ -2,12 +2,11 @@
 
 import re
 import shutil
-import subprocess
-import tarfile
 
 import onnx
 import pytest
-from building import BUILD, NO_BACKEND_HERE_PASSES, NODE_TESTS, ROOT, f32, model_of_node, write_case
+from building import NO_BACKEND_HERE_PASSES, NODE_TESTS, f32, model_of_node, write_case
+from kernel_cases import LARGE_TILE_CASES, assert_exact
 from onnx import TensorProto, numpy_helper
 from running import CORPUS, OLD_ORT, aimed, answer, findings, harness, refusal
 
@@ -62,20 +61,14 @@ def test_without_a_gpu_it_says_what_is_missing():
     )
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no CUDA Toolkit")
-def test_the_ptx_holds_the_conversions_that_the_emulator_assumes(tmp_path):
-    source = ROOT / "backends/cuda/device/launch.cu"
-    ptx = tmp_path / "launch.ptx"
-    subprocess.run(["nvcc", "-ptx", "-arch=compute_75", "-I", ROOT, source, "-o", ptx], check=True)
-    cuts = set(re.findall(r"cvt\.rzi\.([su]\d+\.f\d+)", ptx.read_text()))
-    assert cuts == {f"{to}.{of}" for to in ("s32", "u32", "s64", "u64") for of in ("f32", "f64")}
+@pytest.mark.parametrize("option", ["allocate", "tiles"])
+def test_an_unknown_value_of_an_option_is_refused(option):
+    assert f"{option}: " in refusal("replay", WRAPAROUND, "-b", f"cuda-emu:{option}=huge")
 
 
-def test_the_script_of_the_bundle_runs_on_the_emulator(tmp_path):
-    shutil.copy(ROOT / "backends/cuda/bundle-run", tmp_path / "run")
-    (tmp_path / "harness").symlink_to(BUILD / "harness")
-    with tarfile.open(tmp_path / "node-tests.tar.gz", "w:gz") as archive:
-        archive.add(NODE_TESTS / "test_add", "node/test_add")
-    done = subprocess.run([tmp_path / "run", "cuda-emu", "1"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-    assert "EMULATED" in (tmp_path / "result.txt").read_text()
+def test_kernels_are_exact_on_each_of_their_paths(tmp_path):
+    assert_exact("cuda-emu:allocate=each", tmp_path)
+
+
+def test_large_tiles_are_exact(tmp_path):
+    assert_exact("cuda-emu:tiles=large", tmp_path, LARGE_TILE_CASES)

@@ -12,7 +12,8 @@
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 enum { SUCCESS, INVALID_VALUE, NO_MEMORY, INVALID_CONFIGURATION = 9, INVALID_FUNCTION = 98 };
-enum { ALLOW_SHARED_BYTES = 8, PLAIN_SHARED_BYTES = 48 << 10, MOST_JUNK = 1 << 24 };
+enum { HOST_TO_DEVICE = 1, ALLOW_SHARED_BYTES = 8 };
+enum { PLAIN_SHARED_BYTES = 48 << 10, MOST_JUNK = 1 << 24 };
 
 typedef struct {
     const void *stub;
@@ -30,8 +31,13 @@ static Kernel kernels[32];
 static size_t kernel_count;
 static void *module;
 static int architecture;
+static FILE *journal;
 
-const char *mock_runtime_load(const char *library) {
+const char *mock_runtime_load(const char *library, const char *journal_path) {
+    if (!(journal = fopen(journal_path ? journal_path : "/dev/null", "ae")))
+        return "the journal cannot be written";
+    if (journal_path)
+        setlinebuf(journal);
     const int *target = (module = dlopen(library, RTLD_NOW)) ? dlsym(module, "ptx_target") : NULL;
     architecture = target ? *target : 0;
     return target ? NULL : dlerror();
@@ -99,6 +105,7 @@ int cudaFuncSetAttribute(const void *stub, int attribute, int value) {
 int cudaMalloc(void **memory, size_t size) {
     if (!(*memory = emulate_allocate(size)))
         return NO_MEMORY;
+    fprintf(journal, "allocate %zu\n", size);
     memset(*memory, 0x7b, LESSER(size, MOST_JUNK));
     return SUCCESS;
 }
@@ -110,6 +117,7 @@ int cudaMemsetAsync(void *target, int byte, size_t size, void *stream) {
 }
 
 int cudaMemcpyAsync(void *target, const void *source, size_t size, int kind, void *stream) {
+    fprintf(journal, "%s %zu\n", kind == HOST_TO_DEVICE ? "upload" : "download", size);
     return memcpy(target, source, size), SUCCESS;
 }
 
@@ -123,6 +131,7 @@ int cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments, 
         return INVALID_VALUE;
     if (block.x > translated->most_threads)
         return INVALID_CONFIGURATION;
+    fprintf(journal, "%s %u\n", kernel->name, grid.x);
     emulate_launch((Launch){.kernel = translated->run,
                             .work = arguments[0],
                             .blocks = grid.x,

@@ -1,5 +1,5 @@
 // Stands in for the CUDA runtime under nvcc's own host code. It runs the kernels of a library that
-// translating.py has made from PTX, on the emulator's threads.
+// ptx_translation.py has made from PTX, on the emulator's threads.
 #pragma once
 
 #include <stdbool.h>
@@ -11,5 +11,6 @@ typedef struct {
     bool waits;
 } TranslatedKernel;
 
-// NULL, or what went wrong.
-const char *mock_runtime_load(const char *library);
+// NULL, or what went wrong. The journal, if there is one, gets a line for each allocation, copy and
+// launch, with its bytes or blocks.
+const char *mock_runtime_load(const char *library, const char *journal_path);

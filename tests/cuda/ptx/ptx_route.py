@@ -44,7 +44,8 @@ def translated_backend(build, ptx, *flags):
 
 def failed_node_tests(harness, backend):
     command = [harness, "conform", "node-tests", "-b", backend, "--json"]
-    run = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    run = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+    print(f"Node tests, {backend}: {run['passed']} passed, {run['failed']} failed", flush=True)
     return {case["name"] for case in run["results"] if case["result"] == "failed"}
 
 

@@ -1,4 +1,5 @@
-// The `cuda` backend on a mock of the CUDA runtime: ptx-worker module=LIBRARY [OPTION...]
+// The `cuda` backend on a mock of the CUDA runtime: ptx-worker module=LIBRARY [journal=FILE]
+// [OPTION...]
 #include "backends/worker.h"
 #include "support/checked.h"
 #include "tests/cuda/ptx/mock_runtime.h"
@@ -17,7 +18,8 @@ int main(int argc, char **argv) {
         given[options.count].value = value;
     }
     const char *module = options_find(options, "module"),
-               *problem = module ? mock_runtime_load(module) : "it needs module=LIBRARY";
+               *problem = module ? mock_runtime_load(module, options_find(options, "journal"))
+                                 : "it needs module=LIBRARY";
     if (problem) {
         fprintf(stderr, "ptx-worker: %s\n", problem);
         return 2;
