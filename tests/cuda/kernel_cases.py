@@ -10,7 +10,7 @@ from onnx.reference import ReferenceEvaluator
 from running import answer
 
 RANDOM = np.random.default_rng(0)
-# A device's pow gives a little less than some of these, and then the cut to an integer is one short.
+# A device's pow gives a little less than some of these, and the cut to an integer is one short.
 BASES = [3, 7, 10, 5, -3, 46340, 9, 49, 625, 2]
 EXPONENTS = [1, 1, 3, 13, 5, 2, 0.5, 1.5, 0.25, 1.5]
 POWERS = [3, 7, 1000, 5**13, -243, 46340**2, 3, 343, 5, 2]

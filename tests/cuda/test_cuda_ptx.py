@@ -1,4 +1,4 @@
-"""nvcc's own PTX and host code, on a mock of the CUDA runtime. `./dev test-ptx` is the long form."""
+"""nvcc's PTX and host code, on a mock of the CUDA runtime. `./dev test-ptx` is the long form."""
 
 import re
 import shutil

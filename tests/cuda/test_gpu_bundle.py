@@ -19,6 +19,10 @@ echo "========= COMPUTE-SANITIZER" >"$log"
 [[ $tool == racecheck ]] && echo "========= Error: Race reported" >>"$log"
 [[ $tool != memcheck ]] || "${@:9}" --filter generated
 """
+QUICK_WORKLOADS = """
+REPEATS = (1, 2)
+SIZES = {"small": Workloads([product("int8", 1, 300, 1)], [convolution("float16", 1, 4, 3)], [])}
+"""
 
 
 def test_the_script_goes_on_after_a_failure_and_keeps_its_reports(tmp_path):
@@ -26,11 +30,9 @@ def test_the_script_goes_on_after_a_failure_and_keeps_its_reports(tmp_path):
     (tmp_path / "harness").symlink_to(BUILD / "harness")
     with tarfile.open(tmp_path / "node-tests.tar.gz", "w:gz") as archive:
         archive.add(NODE_TESTS / "test_add", "node/test_add")
-    # One workload of each kind is enough, and quick.
     workloads = shutil.copytree(CUDA / "workloads", tmp_path / "workloads")
     with (workloads / "gpu_workloads.py").open("a") as source:
-        source.write('SIZES = {"small": Workloads([product("float32", 1, 8, 1)] , [], [])}\n')
-        source.write('SIZES["small"].checked.append(convolution("float16", 1, 4, 3))\n')
+        source.write(QUICK_WORKLOADS)
     subprocess.run([sys.executable, workloads / "onnx_net.py"], check=True)
     sanitizer = tmp_path / "sanitizer"
     sanitizer.write_text(SANITIZER)
@@ -51,7 +53,7 @@ def test_the_script_goes_on_after_a_failure_and_keeps_its_reports(tmp_path):
     for name in ("alone.db", "beside.db", "alone/index.html", "conformance.xml"):
         assert (results / name).stat().st_size
     timing = json.loads((results / "timing.json").read_text())
-    assert not timing["on_gpu"] and timing["rows"][0]["seconds"] > 0
+    assert not timing["on_gpu"] and timing["rows"][0]["name"] == "MatMulInteger-int8-1x300-300x1"
 
 
 def test_a_program_without_kernels_makes_no_bundle(tmp_path):

@@ -68,7 +68,7 @@ class OnnxNet:
     def op(self, name: str, *inputs: Value, **attributes: Value) -> str:
         names = [self.constant(np.array(x, np.int64)) if isinstance(x, list) else x for x in inputs]
         self.nodes.append(helper.make_node(name, names, [f"v{len(self.nodes)}"], **attributes))
-        return self.nodes[-1].output[0]
+        return str(self.nodes[-1].output[0])
 
     def write(self, folder: Path, output: str) -> None:
         inputs = [helper.make_tensor_value_info(x.name, x.data_type, x.dims) for x in self.inputs]

@@ -20,12 +20,13 @@ def bench(backend: str, folder: str) -> float:
     return float(json.loads(done.stdout)["results"][0]["run_seconds"])
 
 
-def engine_seconds(workload: Operation | Model, backend: str, size: str) -> float:
+def engine_seconds(workload: Operation | Model, backend: str, size: str) -> float | None:
+    """None if it is lost in the noise."""
     folder = f"workloads/{size}/timed/{workload.name}"
     if isinstance(workload, Model):
         return bench(backend, folder)
     few, many = (bench(backend, f"{folder}-{repeats}") for repeats in REPEATS)
-    return max((many - few) / (REPEATS[1] - REPEATS[0]), 1e-9)
+    return (many - few) / (REPEATS[1] - REPEATS[0]) if many > few else None
 
 
 def torch_seconds(workload: Operation | Model, size: str) -> float | None:

@@ -3,6 +3,7 @@
 import re
 
 TYPE = re.compile(r"[busf](8|16|32|64)|bf16|pred")
+PLAIN_CAST = re.compile(r"[su]\d+\.[su]\d+|f(32|64)\.[suf]\d+")
 MODES = {"rz": "FE_TOWARDZERO", "rm": "FE_DOWNWARD", "rp": "FE_UPWARD"}
 TO_WHOLE = {"rni": "rint", "rzi": "trunc", "rmi": "floor", "rpi": "ceil"}
 ORDERS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -187,9 +188,7 @@ class Instruction:
             value = f"{value} > 1 ? 1 : {value} > 0 ? {value} : 0"
         elif to[0] in "su" and source in ("f32", "f64") and width(to) >= 32:
             value = f"emulate_cut({value}, {source == 'f32':d}, {width(to)}, {to[0] == 's':d})"
-        elif "sat" in self.flags or "bf16" in self.types or to == "f16":
-            raise NotImplementedError(self.opcode)
-        elif to[0] in "su" and source[0] == "f":
+        elif "sat" in self.flags or not PLAIN_CAST.fullmatch(f"{to}.{source}"):
             raise NotImplementedError(self.opcode)
         return self.result(value, c_type(to))
 

@@ -7,7 +7,8 @@ from ptx_instructions import Instruction, c_type, width
 
 SPECIAL = {"%tid": "threadIdx", "%ntid": "blockDim", "%ctaid": "blockIdx", "%nctaid": "gridDim"}
 FUNCTION = re.compile(
-    r"^(?:\.visible )?\.(entry|func)\s*(\([^)]*\))?\s*([\w$]+)\s*(\([^)]*\))([^{;]*)(?:;|\{(.*?)^\})",
+    r"^(?:\.visible )?\.(entry|func)\s*(\([^)]*\))?\s*([\w$]+)\s*(\([^)]*\))"
+    r"([^{;]*)(?:;|\{(.*?)^\})",
     re.M | re.S,
 )
 STATEMENT = re.compile(r"\s*([{}]|[\w$]+:(?!:)|[^;]+;)")
