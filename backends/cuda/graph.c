@@ -62,7 +62,8 @@ static const Array *array_of(Gpu *gpu, Variable *found) {
 static const Tensor *elements_of(Gpu *gpu, Variable *found) {
     const Array *array = array_of(gpu, found);
     if (array == found->kept && !array->host)
-        found->kept->host = array_download(gpu, gpu->model_arena, array);
+        found->kept->host =
+            found->weight ? found->weight : array_download(gpu, gpu->model_arena, array);
     return array->host ? array->host : array_download(gpu, gpu->arena, array);
 }
 
