@@ -31,8 +31,14 @@ static void guard(const Gpu *gpu, const Region *region, size_t usable) {
     ASAN_UNPOISON_MEMORY_REGION(region->data, usable);
 }
 
+static Region **first_searched(Gpu *gpu) {
+    return gpu->last_kept ? &gpu->last_kept->next : &gpu->regions;
+}
+
 void gpu_release_before(Gpu *gpu, size_t node) {
-    for (Region **place = &gpu->regions, *region; (region = *place);) {
+    if (node > UNTIL_SHAPES_CHANGE)
+        gpu->last_kept = NULL;
+    for (Region **place = first_searched(gpu), *region; (region = *place);) {
         if (region->needed_until >= node) {
             place = &region->next;
             continue;
@@ -52,12 +58,17 @@ static size_t bytes_needed_until(const Gpu *gpu, size_t node) {
     return bytes;
 }
 
+static size_t end_of(const Gpu *gpu, const Region *region) {
+    return (size_t)(region->data - gpu->pool) + footprint(region->size);
+}
+
 // Both give where the region goes in the list, or NULL if it does not fit.
 static Region **place_in_pool(Gpu *gpu, Region *region) {
-    Region **place = &gpu->regions;
-    size_t offset = 0, bytes = footprint(region->size);
+    Region **place = first_searched(gpu);
+    size_t offset = gpu->last_kept ? end_of(gpu, gpu->last_kept) : 0,
+           bytes = footprint(region->size);
     for (; *place && offset + bytes > (size_t)((*place)->data - gpu->pool); place = &(*place)->next)
-        offset = (size_t)((*place)->data - gpu->pool) + footprint((*place)->size);
+        offset = end_of(gpu, *place);
     if (bytes > gpu->pool_bytes - offset)
         return NULL;
     region->data = gpu->pool + offset;
@@ -78,6 +89,10 @@ Region *gpu_allocate(Gpu *gpu, size_t count, size_t size) {
     *region = (Region){.data = &nowhere, .needed_until = gpu->node};
     if (checked_multiply(count, size, &region->size) && region->size < gpu->pool_bytes)
         place = gpu->pool ? place_in_pool(gpu, region) : place_alone(gpu, region);
+    if (!place && gpu->last_kept) {
+        gpu->last_kept = NULL;
+        return gpu_allocate(gpu, count, size);
+    }
     if (!place) {
         gpu_fail(gpu, STATUS_UNSUPPORTED, "it needs more device memory than the pool has");
         return region;
@@ -94,6 +109,8 @@ bool gpu_can_keep(const Gpu *gpu, size_t count, size_t size) {
 
 void gpu_begin(Gpu *gpu) {
     gpu->node = 0;
+    while (gpu->pool && *first_searched(gpu))
+        gpu->last_kept = *first_searched(gpu);
     gpu->fault = gpu_allocate(gpu, 1, sizeof(int));
     gpu->fault->needed_until = UNTIL_SHAPES_CHANGE - 1;
     gpu_check(gpu->device->clear(gpu->fault->data, sizeof(int)));

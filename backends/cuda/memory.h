@@ -28,6 +28,7 @@ typedef struct {
     Arena *arena, *model_arena; // the first lasts for one run
     size_t node;                // the place of the node that is being run
     Region *regions, *fault;
+    Region *last_kept; // if set, the regions up to it outlast this run, and searches skip them
     bool fuses, has_fused;
     bool keeps; // there are runs to come
 } Gpu;

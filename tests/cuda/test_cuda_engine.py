@@ -3,9 +3,17 @@
 import re
 import shutil
 
+import numpy as np
 import onnx
 import pytest
-from building import NO_BACKEND_HERE_PASSES, NODE_TESTS, f32, model_of_node, write_case
+from building import (
+    NO_BACKEND_HERE_PASSES,
+    NODE_TESTS,
+    f32,
+    model_from_text,
+    model_of_node,
+    write_case,
+)
 from kernel_cases import LARGE_TILE_CASES, assert_exact
 from onnx import TensorProto, numpy_helper
 from running import CORPUS, OLD_ORT, aimed, answer, findings, harness, refusal
@@ -72,3 +80,15 @@ def test_kernels_are_exact_on_each_of_their_paths(tmp_path):
 
 def test_large_tiles_are_exact(tmp_path):
     assert_exact("cuda-emu:tiles=large", tmp_path, LARGE_TILE_CASES)
+
+
+def test_later_runs_fit_in_the_gaps_between_kept_weights(tmp_path):
+    """The weight is uploaded after two tensors that take most of the pool."""
+    model = model_from_text(
+        "g (float[75000] x) => (float[75000] y) <float[1] w = {2}> "
+        "{ a = Neg(x) b = Sum(a, x, w) y = Neg(b) }"
+    )
+    x = np.ones(75000, "f")
+    case = write_case(tmp_path / "case", model, [x], [-2 * x])
+    shutil.copytree(case / "test_data_set_0", case / "test_data_set_1")
+    assert answer("conform", case, "-b", "cuda-emu:pool=1M,opt=none")["passed"] == 1
