@@ -26,4 +26,4 @@ typedef struct {
 // Whether tiles beat a thread for each element. It reads only the extents.
 bool cuda_product_suits_tiles(const CudaProduct *product, ElementType type);
 // In float32 or int32, unless it has narrowed.
-const Array *cuda_product_run(Gpu *gpu, const CudaProduct *product);
+const Array *cuda_product_run(Gpu *gpu, const CudaProduct *given);
