@@ -122,6 +122,7 @@ void connection_set_server(Connection *connection, int pid) {
         close(connection->memory_file);
     connection->server = pid;
     connection->memory_file = pid ? process_memory_file(pid) : -1;
+    scratch_tidy(connection->scratch);
 }
 
 int connection_close(Connection *connection, bool ending) {
@@ -134,6 +135,8 @@ int connection_close(Connection *connection, bool ending) {
     waitpid(connection->leader, &status, 0);
     close(connection->socket);
     close(connection->lifeline);
+    scratch_destroy(connection->scratch);
+    connection->scratch = NULL;
     connection->leader = 0;
     connection_set_server(connection, 0);
     return status;
@@ -162,7 +165,8 @@ static char *const *command_line(Arena *arena, const Spec *spec, bool watches_bl
     return (char *const *)words.items;
 }
 
-static int spawn(char *const *words, int socket, int log, int lifeline, pid_t *leader) {
+static int spawn(char *const *words, char *const *environment, int socket, int log, int lifeline,
+                 pid_t *leader) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, socket, STDIN_FILENO);
@@ -173,7 +177,7 @@ static int spawn(char *const *words, int socket, int log, int lifeline, pid_t *l
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int code = posix_spawnp(leader, words[0], &files, &attributes, words, environ);
+    int code = posix_spawnp(leader, words[0], &files, &attributes, words, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     // However the harness ends, its end of this pipe closes, and the kernel kills the whole group.
@@ -186,21 +190,26 @@ static int spawn(char *const *words, int socket, int log, int lifeline, pid_t *l
 bool connection_open(Connection *connection, Arena *arena, const Spec *spec, Error *error) {
     int ends[2] = {-1, -1}, lifeline[2] = {-1, -1};
     char *const *words = command_line(arena, spec, connection->watches_blocks);
+    Scratch *scratch = scratch_create();
     pid_t leader = 0;
     int code = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 &&
                        pipe2(lifeline, O_CLOEXEC) == 0
-                   ? spawn(words, ends[1], connection->log, lifeline[0], &leader)
+                   ? spawn(words, scratch_environment(scratch), ends[1], connection->log,
+                           lifeline[0], &leader)
                    : errno;
     close(ends[1]);
     close(lifeline[0]);
     if (code != 0) {
         close(ends[0]);
         close(lifeline[1]);
+        scratch_destroy(scratch);
         return FAIL(error, "cannot run %s: %s", words[0], strerror(code));
     }
     connection->socket = ends[0];
     connection->lifeline = lifeline[1];
     connection->leader = leader;
     connection_set_server(connection, leader);
+    // Only now, so that what the worker makes before its first greeting is kept for its servers.
+    connection->scratch = scratch;
     return true;
 }

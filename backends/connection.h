@@ -3,10 +3,12 @@
 
 #include "backends/protocol.h"
 #include "backends/spec.h"
+#include "support/scratch.h"
 
 typedef struct {
     int leader, server; // the process that was spawned, and the one that serves; 0 if none runs
     int socket, log, lifeline, memory_file;
+    Scratch *scratch; // its TMPDIR
     uint64_t memory;
     bool watches_blocks;
     double group_measured; // when the memory of all its processes was last added up
@@ -26,6 +28,7 @@ MUST_CHECK bool connection_open(Connection *connection, Arena *arena, const Spec
 // Gives the status with which the worker ended. If it is `ending`, it gets a moment to do so by
 // itself, so that the status is its own.
 int connection_close(Connection *connection, bool ending);
+// Also removes the temporary files that the server before it has left.
 void connection_set_server(Connection *connection, int pid);
 
 Transfer connection_send(Connection *connection, Frame frame, double deadline);

@@ -28,6 +28,7 @@ support = declare_dependency(
       'process.c',
       'process_group.c',
       'processor.c',
+      'scratch.c',
       'text.c',
       'yaml_tree.c',
       'zip_file.c',

@@ -1,6 +1,7 @@
 #include "support/process.h"
 #include "support/clock.h"
 #include "support/files.h"
+#include "support/scratch.h"
 
 #include <glib.h>
 #include <signal.h>
@@ -15,14 +16,14 @@
 static void leave_process_group(void *unused) { setpgid(0, 0); }
 
 // An output of -1 is discarded. An interrupt ends the program, and those that it started.
-static bool run_to_end(const char *const *arguments, const char *folder, int output, int complaints,
-                       double deadline, int *status, Error *error) {
+static bool run_to_end(const char *const *arguments, char **environment, const char *folder,
+                       int output, int complaints, double deadline, int *status, Error *error) {
     g_autoptr(GError) cause = NULL;
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
                         (output < 0 ? G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL : 0);
     GPid child = 0;
-    if (!g_spawn_async_with_fds(folder, (char **)arguments, NULL, flags, leave_process_group, NULL,
-                                &child, -1, output, complaints, &cause))
+    if (!g_spawn_async_with_fds(folder, (char **)arguments, environment, flags, leave_process_group,
+                                NULL, &child, -1, output, complaints, &cause))
         return FAIL(error, "%s", cause->message);
     while (waitpid(child, status, WNOHANG) == 0) {
         if (interrupted()) {
@@ -50,7 +51,7 @@ bool process_run(Arena *arena, const char *const *arguments, const char *folder,
                  const char **output, Error *error) {
     int printed = memfd_create("output", MFD_CLOEXEC),
         complaints = memfd_create("complaints", MFD_CLOEXEC), status = 0;
-    bool ran = run_to_end(arguments, folder, printed, complaints, 0, &status, error);
+    bool ran = run_to_end(arguments, NULL, folder, printed, complaints, 0, &status, error);
     *output = take_text(arena, printed);
     const char *complaint = take_text(arena, complaints), *last_line = strrchr(complaint, '\n');
     return ran && (status == 0 ||
@@ -61,14 +62,16 @@ bool process_run(Arena *arena, const char *const *arguments, const char *folder,
 bool process_capture(Arena *arena, const char *const *arguments, double seconds, int *status,
                      const char **output, Error *error) {
     int printed = memfd_create("output", MFD_CLOEXEC);
-    bool ran =
-        run_to_end(arguments, NULL, printed, printed, wall_seconds() + seconds, status, error);
+    Scratch *scratch = scratch_create();
+    bool ran = run_to_end(arguments, scratch_environment(scratch), NULL, printed, printed,
+                          wall_seconds() + seconds, status, error);
+    scratch_destroy(scratch);
     *output = take_text(arena, printed);
     return ran;
 }
 
 bool process_status(const char *const *arguments, int *status, Error *error) {
-    if (!run_to_end(arguments, NULL, -1, -1, 0, status, error))
+    if (!run_to_end(arguments, NULL, NULL, -1, -1, 0, status, error))
         return false;
     *status = WIFSIGNALED(*status) ? 128 + WTERMSIG(*status) : WEXITSTATUS(*status);
     return true;

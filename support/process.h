@@ -9,6 +9,7 @@ MUST_CHECK bool process_run(Arena *arena, const char *const *arguments, const ch
                             const char **output, Error *error);
 
 // Gives all that a program prints, and its status as waitpid does. After so long it is killed.
+// Its temporary files are removed.
 MUST_CHECK bool process_capture(Arena *arena, const char *const *arguments, double seconds,
                                 int *status, const char **output, Error *error);
 

@@ -88,6 +88,56 @@ def test_a_worker_and_its_children_die_with_the_harness(model):
     wait_until(lambda: not any(map(is_running, pids.read_text().split())))
 
 
+LITTER = "import tempfile; open(tempfile.mkdtemp() + '/model.onnx', 'w').close()"
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    (tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "scratch"))
+    return tmp_path / "scratch"
+
+
+@pytest.mark.parametrize("deed", ["os.abort()", "pass"], ids=["crash", "hang"])
+def test_a_worker_leaves_no_temporary_files(deed, model, scratch):
+    spec = raw_worker(model.parent, f"{LITTER}; {deed}")
+    harness("replay", model, "-b", spec, "--timeout=0.3s", status=1)
+    assert not list(scratch.iterdir())
+
+
+def test_the_files_of_a_crashed_server_go_at_once_and_those_of_the_start_stay(tmp_path, scratch):
+    (tmp_path / "mine.py").write_text(
+        f"""import os, tempfile
+own = tempfile.mkdtemp()
+def prepare(model, device):
+    assert [each.path for each in os.scandir(tempfile.gettempdir())] == [own]
+    {LITTER.removeprefix("import tempfile; ")}
+    os.abort()"""
+    )
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        save_text(tmp_path / name / "model.onnx", "g (float[2] x) => (float[2] y) { y = Neg(x) }")
+    got = answer("conform", ".", "-b", "python:module=mine", cwd=tmp_path, status=1)
+    assert [each["message"] for each in got["results"]] == ["killed by SIGABRT"] * 2
+    assert not list(scratch.iterdir())
+
+
+def test_the_files_that_a_killed_harness_leaves_go_with_the_next_one(model, scratch):
+    command = [HARNESS, "replay", model, "-b", raw_worker(model.parent, LITTER), "--timeout=1h"]
+
+    def left_after_another_run():
+        for folder in scratch.iterdir():
+            os.utime(folder, (0, 0))
+        harness("replay", model, "-b", "reference")
+        return list(scratch.glob("*/*/model.onnx"))
+
+    with subprocess.Popen(command) as job:
+        wait_until(lambda: list(scratch.glob("*/*/model.onnx")))
+        while_it_lives = left_after_another_run()
+        job.kill()
+    assert while_it_lives and not left_after_another_run() and not list(scratch.iterdir())
+
+
 @pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_that_reaches_the_worker_first_is_no_crash(sent, tmp_path):
     once = f"""import os
