@@ -33,7 +33,26 @@ F32, F16 = np.float32, np.float16
         ("Atanh", F32, (0.01,), np.arctanh, 3.5, 8),
         ("Erf", F32, (0.5,), lambda x: 0.5204998778130465, 14, 26),
         ("Add", F16, (1, 0.3), np.add, 0.7, 2.5),
+        ("Div", F16, (3, 1.7), np.divide, 2.5, 4),
+        ("Sqrt", F16, (3,), np.sqrt, 4.5, 6),
         ("Exp", F16, (4,), np.exp, 8, 12),
+        ("Pow", F16, (3, 4), np.power, 40, 60),
+        ("Log", F16, (100,), np.log, 3, 7),
+        ("Cos", F16, (2,), np.cos, 7.5, 9),
+        ("Tan", F16, (0.5,), np.tan, 14, 18),
+        ("Atan", F16, (9,), np.arctan, 5, 7),
+        ("Asin", F16, (0.01,), np.arcsin, 7.5, 9),
+        ("Asin", F16, (0.9,), np.arcsin, 10, 19),
+        ("Acos", F16, (0.99,), np.arccos, 7.5, 10),
+        ("Acos", F16, (-0.5,), np.arccos, 10, 16),
+        ("Sinh", F16, (4,), np.sinh, 10, 13),
+        ("Cosh", F16, (4,), np.cosh, 10, 13),
+        ("Tanh", F16, (2,), np.tanh, 4.5, 8),
+        ("Asinh", F16, (3,), np.arcsinh, 6, 11),
+        ("Acosh", F16, (1.1,), np.arccosh, 10, 14),
+        ("Atanh", F16, (0.01,), np.arctanh, 4, 7.5),
+        ("Log1p", F16, (3,), np.log1p, 3, 6),
+        ("Expm1", F16, (2,), np.expm1, 1, 4),
         ("Log", F16, (1.1,), np.log, 7.5, 10),
         ("Sin", F16, (3,), np.sin, 7.5, 10),
         ("Tanh", F16, (0.1,), np.tanh, 2, 4),
@@ -45,7 +64,7 @@ def test_a_function_may_be_so_far_off_and_no_further(op, dtype, inputs, exact, l
     arrays = [np.array([value], dtype) for value in inputs]
     right = exact(*(float(array[0]) for array in arrays))
     step = float(np.finfo(dtype).eps) * max(abs(right), 1)
-    y = ask(op, *arrays, profile="wgsl").y
+    y = ask(op, *arrays, opset=29, profile="wgsl").y
     assert y.holds(right + lawful * step).all()
     assert not y.holds(right + wrong * step).any() and not y.holds(right - wrong * step).any()
 
@@ -59,6 +78,9 @@ def test_a_function_may_be_so_far_off_and_no_further(op, dtype, inputs, exact, l
         ("Sqrt", (f32(-1, 1),), "finite-math"),
         ("Pow", (f32(np.nan, 2), f32(0, 2)), "finite-math"),
         ("Sin", (f32(3.2, 3.1),), "unbounded-error"),
+        ("Add", (F16([np.inf, 1]), F16([1, 1])), "finite-math"),
+        ("Sin", (F16([3.2, 3.1]),), "unbounded-error"),
+        ("Cos", (F16([3.2, 3.1]),), "unbounded-error"),
     ],
 )
 def test_only_the_element_that_wgsl_leaves_open_is(op, inputs, rule):
