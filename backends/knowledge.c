@@ -6,6 +6,7 @@
 #include "support/text.h"
 
 #include <glib.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 
@@ -48,7 +49,7 @@ static bool read_types(Arena *arena, const Yaml *node, TypeSet *types, Error *er
     return true;
 }
 
-static bool read_opsets(Arena *arena, const Yaml *node, Knowledge *knowledge, Error *error) {
+static bool read_opsets(Arena *arena, const Yaml *node, int *first, int *last, Error *error) {
     if (!node)
         return true;
     Names ends = names_split(arena, node->kind == YAML_TEXT ? node->text : "", "-");
@@ -58,13 +59,43 @@ static bool read_opsets(Arena *arena, const Yaml *node, Knowledge *knowledge, Er
         error_set(error, "expected a range from the oldest to the newest, such as 13-21");
         return FAIL_AT(node, error);
     }
-    knowledge->oldest_opset = (int)oldest;
-    knowledge->newest_opset = (int)newest;
+    *first = (int)oldest;
+    *last = (int)newest;
     return true;
 }
 
+static bool read_positions(Arena *arena, const Yaml *node, uint64_t *bits, Error *error) {
+    Names words = {0};
+    if (node && !read_words(arena, node, &words, error))
+        return false;
+    FOR_EACH (word, words) {
+        uint64_t position = 0;
+        if (!parse_count(*word, 0, 63, &position, error))
+            return FAIL_AT(node, error);
+        *bits |= UINT64_C(1) << position;
+    }
+    return true;
+}
+
+static bool read_form(Arena *arena, const Yaml *entry, Refusal *refusal, Error *error) {
+    const Yaml *attributes = yaml_find(entry, "attributes"),
+               *open = yaml_find(entry, "open_extent");
+    if (open && !yaml_expect_text(open, error))
+        return false;
+    if (open && !parse_switch(open->text, &refusal->open_extent, error))
+        return FAIL_AT(open, error);
+    return read_operators(arena, yaml_find(entry, "operators"), &refusal->operators, error) &&
+           (!attributes || read_words(arena, attributes, &refusal->attributes, error)) &&
+           read_positions(arena, yaml_find(entry, "computed"), &refusal->computed, error) &&
+           read_types(arena, yaml_find(entry, "types"), &refusal->types, error) &&
+           read_opsets(arena, yaml_find(entry, "opsets"), &refusal->oldest_opset,
+                       &refusal->newest_opset, error);
+}
+
 static bool read_refusal(Arena *arena, const Yaml *entry, Refusal *refusal, Error *error) {
-    if (!yaml_expect_keys(arena, entry, "pattern operators why case", error))
+    static const char KEYS[] =
+        "pattern operators attributes computed types opsets open_extent why case";
+    if (!yaml_expect_keys(arena, entry, KEYS, error))
         return false;
     const Yaml *pattern = yaml_find(entry, "pattern");
     if (!pattern && !FAIL(error, "a refusal needs a 'pattern'"))
@@ -75,7 +106,7 @@ static bool read_refusal(Arena *arena, const Yaml *entry, Refusal *refusal, Erro
         !FAIL(error, "it has no words, so it would hide every error"))
         return FAIL_AT(pattern, error);
     refusal->pattern = pattern->text;
-    return read_operators(arena, yaml_find(entry, "operators"), &refusal->operators, error);
+    return read_form(arena, entry, refusal, error);
 }
 
 static bool read_refusals(Arena *arena, const Yaml *node, Knowledge *knowledge, Error *error) {
@@ -124,7 +155,8 @@ static bool read_root(Arena *arena, const Yaml *root, Knowledge *knowledge, Erro
                                                                  : NULL;
     if (empty && !FAIL(error, "the list is empty, which leaves nothing to test"))
         return FAIL_AT(empty, error);
-    return read_opsets(arena, yaml_find(root, "opsets"), knowledge, error) &&
+    return read_opsets(arena, yaml_find(root, "opsets"), &knowledge->oldest_opset,
+                       &knowledge->newest_opset, error) &&
            read_refusals(arena, yaml_find(root, "refusals"), knowledge, error) &&
            read_wrappers(arena, yaml_find(root, "wrappers"), knowledge, error);
 }
@@ -147,15 +179,55 @@ bool knowledge_has_operator(const Knowledge *knowledge, const char *op) {
            !names_contain(knowledge->missing_operators, op);
 }
 
-bool knowledge_refuses(const Knowledge *knowledge, const char *message, Names operators) {
-    FOR_EACH (refusal, knowledge->refusals) {
-        bool applies = !refusal->operators.count;
-        FOR_EACH (op, refusal->operators)
-            applies |= names_contain(operators, *op);
-        if (applies &&
-            status_of_message((Names){&refusal->pattern, 1}, message) == STATUS_UNSUPPORTED)
+// `wanted` is NAME or NAME=VALUE. Only an attribute that the node spells out counts.
+static bool has_attribute(const Node *node, const char *wanted) {
+    g_auto(GStrv) parts = g_strsplit(wanted, "=", 2);
+    const Attribute *attribute = attributes_find(node->attributes, parts[0]);
+    if (!attribute || !parts[1] || attribute->reference)
+        return attribute;
+    if (attribute->kind == ATTRIBUTE_STRING)
+        return string_equal((const char *)attribute->text.data, parts[1]);
+    g_autofree char *number =
+        attribute->kind == ATTRIBUTE_INT ? g_strdup_printf("%" PRId64, attribute->integer) : NULL;
+    return string_equal(number, parts[1]);
+}
+
+static bool has_form(const Refusal *refusal, const Use *use) {
+    bool spelled = !refusal->attributes.count;
+    FOR_EACH (attribute, refusal->attributes)
+        spelled |= has_attribute(use->node, *attribute);
+    return spelled && (!refusal->computed || refusal->computed & use->computed) &&
+           (!refusal->operators.count || names_contain(refusal->operators, use->node->op));
+}
+
+static bool matches(const char *pattern, const char *message) {
+    return status_of_message((Names){&pattern, 1}, message) == STATUS_UNSUPPORTED;
+}
+
+static bool refuses(const Refusal *refusal, const char *message, const Demands *demands) {
+    if ((refusal->types && !(refusal->types & demands->types)) ||
+        (refusal->open_extent && !demands->open_extent) ||
+        (refusal->newest_opset &&
+         (demands->opset < refusal->oldest_opset || demands->opset > refusal->newest_opset)))
+        return false;
+    g_auto(GStrv) pieces = g_strsplit(refusal->pattern, "{operator}", 0);
+    if (!pieces[1] && !refusal->operators.count && !refusal->attributes.count && !refusal->computed)
+        return matches(refusal->pattern, message);
+    FOR_EACH (use, demands->uses) {
+        // The name of an unknown operator is the model's text, and no pattern.
+        if ((pieces[1] && !use->node->schema) || !has_form(refusal, use))
+            continue;
+        g_autofree char *pattern = g_strjoinv(node_type(use->node), pieces);
+        if (matches(pattern, message))
             return true;
     }
+    return false;
+}
+
+bool knowledge_refuses(const Knowledge *knowledge, const char *message, const Demands *demands) {
+    FOR_EACH (refusal, knowledge->refusals)
+        if (refuses(refusal, message, demands))
+            return true;
     return false;
 }
 

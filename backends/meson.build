@@ -18,6 +18,7 @@ backend_sources = files(
   'block_starts.c',
   'blocks.c',
   'connection.c',
+  'demands.c',
   'edges.c',
   'engine.c',
   'knowledge.c',

@@ -67,11 +67,12 @@ def replay_refusals(runtime: str, spec: str) -> bool:
         results = harness("conform", scratch, "-b", spec, *LIMITS).answer["results"]
     met = 0
     for result in (each for each in results if each["name"] != "plain"):
-        pattern, said = entries[int(result["name"])]["pattern"], result["message"] or ""
-        if result["result"] == "unsupported" and fnmatchcase(said.lower(), pattern.lower()):
+        entry, said = entries[int(result["name"])], result["message"] or ""
+        glob = entry["pattern"].lower().replace("{operator}", "*")
+        if result["result"] == "unsupported" and fnmatchcase(said.lower(), glob):
             met += 1
         else:
-            print(f"  {pattern}: {result['result']}: {said}")
+            print(f"  {entry['case']}: {result['result']}: {said}")
     print(f"{runtime}: {met} of {len(entries)} refusals are met")
     return met == len(entries)
 

@@ -25,13 +25,6 @@ struct Lacks {
     NameMap answers;
 };
 
-// What a model asks of a backend.
-typedef struct {
-    Names operators, calls; // the latter are its own functions
-    TypeSet types;
-    int opset;
-} Demands;
-
 Lacks *lacks_create(Backend *backend, const Knowledge *knowledge, bool probes) {
     Arena *arena = arena_create(UNLIMITED);
     return CLONE(arena, (&(Lacks){.arena = arena,
@@ -101,50 +94,6 @@ static const Answer *ask(Lacks *lacks, const char *op, ElementType type, int ops
     known = CLONE(lacks->arena, &answer);
     name_map_set(&lacks->answers, arena_string(lacks->arena, key), known);
     return known;
-}
-
-static void add_types(ValueInfos infos, Demands *demands) {
-    FOR_EACH (info, infos)
-        for (const ValueType *type = info->type; type; type = type->item)
-            demands->types |= type_set_of(type->element);
-}
-
-static void add_graph(Arena *arena, const Model *model, const Graph *graph, Demands *demands) {
-    add_types(graph->inputs, demands);
-    add_types(graph->outputs, demands);
-    add_types(graph->annotations, demands);
-    FOR_EACH (initializer, graph->initializers)
-        demands->types |= type_set_of(initializer->tensor->type);
-    FOR_EACH (node, graph->nodes) {
-        if (!node_is(node, "Constant"))
-            names_add_once(arena,
-                           model_function(model, node) ? &demands->calls : &demands->operators,
-                           node->op);
-        FOR_EACH (attribute, node->attributes) {
-            if (attribute->reference)
-                continue;
-            if (attribute->kind == ATTRIBUTE_GRAPH)
-                add_graph(arena, model, attribute->graph, demands);
-            else if (attribute->kind == ATTRIBUTE_TENSOR)
-                demands->types |= type_set_of(attribute->tensor->type);
-            else if (attribute_names_type(attribute) && (uint64_t)attribute->integer < TYPE_COUNT)
-                demands->types |= type_set_of((ElementType)attribute->integer);
-        }
-    }
-}
-
-static Demands demands_of(Arena *arena, const Request *request) {
-    Model model;
-    Error ignored;
-    Demands demands = {0};
-    if (!model_parse(arena, request->model, request->folder, &model, &ignored))
-        return demands;
-    add_graph(arena, &model, &model.graph, &demands);
-    FOR_EACH (function, model.functions)
-        add_graph(arena, &model, &function->body, &demands);
-    demands.types &= ~TYPES(UNDEFINED);
-    demands.opset = opsets_default_version(model.opsets);
-    return demands;
 }
 
 static const char *known_lack(Arena *arena, const Knowledge *knowledge, const Demands *demands) {
@@ -226,7 +175,7 @@ static bool explain(Lacks *lacks, Arena *arena, const Request *request, bool ran
     Arena *scratch = arena_create(UNLIMITED);
     Demands demands = demands_of(scratch, request);
     lack = ran ? NULL : known_lack(scratch, knowledge, &demands);
-    if (!lack && knowledge_refuses(knowledge, said, demands.operators))
+    if (!lack && knowledge_refuses(knowledge, said, &demands))
         *status = STATUS_UNSUPPORTED;
     else if (!lack && !ran && lacks->probes)
         lack = probed_lack(lacks, scratch, &demands, said);

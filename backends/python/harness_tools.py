@@ -51,6 +51,9 @@ def checked(rewrite: Rewrite, infers: bool = True) -> Rewrite:
             for pattern in REFUSALS:
                 if refusal := re.search(pattern, str(error), re.DOTALL):
                     raise NotImplementedError(refusal[1]) from None
+            # These are the checker's words, which the original did not get. They state no limit.
+            if "has unsupported type" in str(error):
+                raise RewriteError(f"it made a model that is not valid: {error}") from None
             raise
         if complaint := complaint_about(result):
             raise RewriteError(f"its model is not valid: {complaint}")

@@ -142,6 +142,8 @@ def test_a_worker_can_be_described(tmp_path):
         ("refusals: '*no*'", "expected a list"),
         ("refusals: [{why: none}]", "needs a 'pattern'"),
         ("refusals: [{pattern: '*'}]", "would hide every error"),
+        ("refusals: [{pattern: a, computed: [64]}]", "k.yaml:1: computed: "),
+        ("refusals: [{pattern: a, open_extent: maybe}]", "neither true nor false"),
         ("wrappers: ['(']", "k.yaml:1: wrappers: "),
         (None, "No such file"),
     ],
@@ -188,7 +190,9 @@ def test_each_pattern_of_a_light_runtime_meets_its_case(runtime, tmp_path):
     assert last["result"] == "passed"
     for entry, got in zip(entries, refused, strict=True):
         assert got["result"] == "unsupported" and entry["why"]
-        assert fnmatchcase(got["message"].lower(), entry["pattern"].lower())
+        assert fnmatchcase(
+            got["message"].lower(), entry["pattern"].lower().replace("{operator}", "*")
+        )
 
 
 def test_the_same_words_from_a_fusion_are_a_bug(tmp_path):

@@ -60,6 +60,8 @@ def prepare(model: onnx.ModelProto, device: str) -> SimpleNamespace:
     graph = model.graph
     if not all(value.type.HasField("tensor_type") for value in [*graph.input, *graph.output]):
         raise NotImplementedError("IREE takes and gives only tensors")
+    if model.functions:
+        raise NotImplementedError("IREE imports no local functions")
     named = onnx.ModelProto.FromString(model.SerializeToString())
     named.graph.name = "main"
     config = runtime.Config("local-sync")

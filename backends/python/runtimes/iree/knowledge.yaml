@@ -24,6 +24,7 @@ operators: [Abs, Acos, Acosh, Add, And, ArgMax, ArgMin, Asin, Asinh, Atan, Atanh
   Tile, TopK, Transpose, Trilu, Unique, Unsqueeze, Where, Xor]
 refusals:
   - pattern: "*Unhandled ONNX TensorProto data*"
+    types: [float16, uint16]
     why: Its importer names a type that it reads only as raw bytes.
     case: '(uint16[1] x) => (uint16[1] y) <uint16[1] c = {1}> { y = Add(x, c) }'
   - pattern: "*unimplemented: *"
@@ -31,8 +32,86 @@ refusals:
     case: >-
       (float[3,6] x, int64[1] axes) => (float[?,?] y) <int64[1] s = {0}, int64[1] e = {1}> { y =
       Slice(x, s, e, axes) }
-  - pattern: "*failed to legalize operation*"
-    why: That is how MLIR says that no rule lowers this form of an operator.
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    opsets: 7-15
+    why: This says that no rule converts the node. Each rule begins at some version up to 16.
+    case: '<ir_version: 10, opset_import: ["" : 8]> g (float[2] x) => (float[2] y) { y = Ceil(x) }'
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*-> *,ui[136][624]>*'
+    operators: [BlackmanWindow, Cast, CastLike, EyeLike, HammingWindow, HannWindow]
+    why: These give no unsigned type wider than a byte.
     case: '(float[2] x) => (uint16[2] y) { y = Cast<to = 4>(x) }'
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    attributes: [seed]
+    why: It has no seeds.
+    case: '(float[2] x) => (float[2] y) { y = Bernoulli<seed = 1.0>(x) }'
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    operators: [BatchNormalization]
+    attributes: [training_mode=1]
+    why: It has only some forms of training.
+    case: >-
+      (float[2,1,1,1] x) => (float[2,1,1,1] y, float[1] m, float[1] v) <float[1] s = {1}> { y, m, v
+      = BatchNormalization<training_mode = 1>(x, s, s, s, s) }
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    operators: [DequantizeLinear, QuantizeLinear]
+    attributes: [block_size, precision]
+    why: It has no blocks, and no other precision.
+    case: >-
+      (float[1,2] x) => (uint8[1,2] y) <float[1,1] s = {1}> { y = QuantizeLinear<block_size = 2>(x,
+      s) }
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    operators: [DequantizeLinear, QuantizeLinear]
+    types: [int16, int32, uint16]
+    why: It quantizes no integers, and to none wider than a byte.
+    case: '(int32[2] x) => (uint8[2] y) <int32 s = {1}> { y = QuantizeLinear(x, s) }'
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    operators: [Shrink]
+    types: [int8, int16, int32, int64, uint8, uint16, uint32, uint64]
+    why: It has no integers.
+    case: '(int64[2] x) => (int64[2] y) { y = Shrink(x) }'
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    operators: [RoiAlign, ScatterElements, SplitToSequence, Unique]
+    attributes: [mode=max, reduction=max, reduction=min, keepdims=0, sorted=0]
+    why: It lacks these values.
+    case: >-
+      (float[1] x) => (float[1] y) <int64[1] i = {0}> { y = ScatterElements<reduction = "max">(x, i,
+      x) }
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    operators: [LpPool, MaxPool]
+    attributes: [auto_pad, ceil_mode=1, dilations, storage_order=1]
+    why: It lacks these attributes, or some of their values.
+    case: >-
+      (float[1,1,2,2] x) => (float[1,1,2,2] y) { y = LpPool<kernel_shape = [2, 2], auto_pad =
+      "SAME_UPPER">(x) }
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    operators: [LRN, RotaryEmbedding]
+    open_extent: true
+    why: These need the extents as numbers.
+    case: '(float[N,M,1,4] x) => (float[N,M,1,4] y) { y = LRN<size = 5>(x) }'
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    operators: [Col2Im, ConcatFromSequence, ConvInteger, ConvTranspose, DeformConv, DFT, Dropout,
+      GridSample, GRU, LSTM, MaxUnpool, Resize, RNN]
+    why: The rules for these have only the ranks, modes and optional operands of their PyTorch kin.
+    case: '(float[1,1,1] x) => (float[1,1,1] y) { y = GridSample(x, x) }'
+  - pattern: "*failed to legalize operation 'torch.[acptv]*"
+    operators: [CumSum, SplitToSequence, TopK]
+    computed: [1]
+    why: The node became an operator of PyTorch, whose rule lowers it only for a constant here.
+    case: '(float[2] x, int64 axis) => (float[2] y) { y = CumSum(x, axis) }'
+  - pattern: "*failed to legalize operation 'torch.[acptv]*"
+    operators: [Pad]
+    attributes: [mode=edge, mode=reflect, mode=wrap]
+    why: The same, for a mode that it has only for the last axes of some ranks.
+    case: '(float[2] x) => (float[3] y) <int64[2] p = {1, 0}> { y = Pad<mode = "wrap">(x, p) }'
+  - pattern: "*failed to legalize operation 'torch.[acptv]*"
+    operators: [DeformConv, DFT, MaxRoiPool, MaxUnpool, NegativeLogLikelihoodLoss, RoiAlign,
+      SoftmaxCrossEntropyLoss]
+    why: The same, for operators of which it lowers few forms or none.
+    case: >-
+      (float[1,1,2,2] x) => (float[1,1,1,1] y) <float[1,5] r = {0, 0, 0, 1, 1}> { y =
+      MaxRoiPool<pooled_shape = [1, 1]>(x, r) }
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*-> (*'
+    operators: [LayerNormalization]
+    why: It gives the mean and the deviation both, or neither.
+    case: '(float[2] x) => (float[2] y, float[1] m) { y, m = LayerNormalization(x, x) }'
 wrappers:
   - '^RuntimeError: '

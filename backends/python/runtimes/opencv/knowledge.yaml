@@ -7,6 +7,7 @@ refusals:
     why: A layer lists the types that it has, and names the one that it was given.
     case: '(int16[2] x) => (int16[2] y) { y = Neg(x) }'
   - pattern: "*(-215:Assertion failed) *type*== CV_32F*"
+    types: [bool, float16, float64, int8, int16, int32, int64, uint8, uint16, uint32, uint64]
     why: The same, as an assertion.
     case: '(int32[2] x) => (uint8[2] y) <int32 s = {1}> { y = QuantizeLinear(x, s) }'
   - pattern: "*inputs[[]i].dims == 4*"
@@ -24,6 +25,7 @@ refusals:
     why: It broadcasts only a scalar.
     case: '(uint8 x, uint8[2] s) => (uint8[2] y) { y = BitShift<direction = "LEFT">(x, s) }'
   - pattern: "*only*inputs supported*"
+    operators: [MaxPool]
     why: It names the rank that it has.
     case: >-
       (float[1,1,2] x) => (float[1,1,2] y, int64[1,1,2] i) { y, i = MaxPool<kernel_shape = [1]>(x) }
@@ -43,7 +45,8 @@ refusals:
     case: >-
       <ir_version: 10, opset_import: ["" : 29]> g (float[1] x) => (float[1] y) <int64[1] i = {0}> {
       y = ScatterElements<reduction = "mean">(x, i, x) }
-  - pattern: "*ndims <= PAD_MAX_DIMS*"
+  - pattern: "*dims <= PAD_MAX_DIMS*"
+    operators: [CenterCropPad, Pad]
     why: It has a highest rank.
     case: >-
       (float[1,1,1,1,1,1] x) => (float[1,1,1,1,1,1] y) <int64[2] p = {0, 0}, int64[1] a = {0}> { y =
@@ -83,5 +86,6 @@ refusals:
     why: It names the width of its attributes.
     case: '(float[1] x) => (int64[1] y) { y = Shape<end = 9223372036854775807>(x) }'
   - pattern: "*supports only*"
+    operators: [LRN]
     why: It names the forms that it has.
     case: '(float[1,1,2,2] x) => (float[1,1,2,2] y) { y = LRN<size = 4>(x) }'

@@ -19,10 +19,8 @@ operators: [Abs, Acos, Acosh, Add, AffineGrid, And, ArgMax, ArgMin, Asin, Asinh,
   SoftmaxCrossEntropyLoss, Softplus, Softsign, SpaceToDepth, Split, Sqrt, Squeeze, Sub, Sum, Swish,
   Tan, Tanh, TensorScatter, ThresholdedRelu, Tile, TopK, Transpose, Trilu, Unsqueeze, Where, Xor]
 refusals:
-  - pattern: "*got an unexpected keyword argument*"
-    why: Each operator is a function, whose keywords are the attributes that it has.
-    case: '(int8[2] x, float s) => (float[2] y) { y = DequantizeLinear<output_dtype = 1>(x, s) }'
   - pattern: "*only float32 is supported*"
+    attributes: [stash_type]
     why: It names the one stash_type that it has.
     case: '(float[2] x) => (float[2] y) { y = RMSNormalization<stash_type = 11>(x, x) }'
   - pattern: "*is not a valid Domain*"
@@ -31,7 +29,74 @@ refusals:
       <ir_version: 10, opset_import: ["" : 23, "local" : 1]> g (float[2] x) => (float[2] y) { y =
       Neg(x) }
   - pattern: "*has mismatch on dim=*Expected None*"
+    open_extent: true
     why: It takes only extents that have a number or a name.
     case: '(float[?] x) => (float[?] y) { y = Neg(x) }'
+  - pattern: "*got an unexpected keyword argument 'output_dtype'*"
+    operators: [DequantizeLinear]
+    attributes: [output_dtype]
+    why: An operator is a function, whose keywords are the attributes that it has.
+    case: '(int8[2] x, float s) => (float[2] y) { y = DequantizeLinear<output_dtype = 1>(x, s) }'
+  - pattern: "*got an unexpected keyword argument 'precision'*"
+    operators: [QuantizeLinear]
+    attributes: [precision]
+    why: The same.
+    case: '(float[2] x, float s) => (uint8[2] y) { y = QuantizeLinear<precision = 1>(x, s) }'
+  - pattern: "*got an unexpected keyword argument 'round_mode'*"
+    operators: [Cast, CastLike]
+    attributes: [round_mode]
+    why: The same.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 24]> g (float[2] x) => (float[2] y) { y = Cast<to = 1,
+      round_mode = "up">(x) }
+  - pattern: "*got an unexpected keyword argument '*_window_size'*"
+    operators: [Attention]
+    attributes: [left_window_size, right_window_size]
+    why: The same.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 29]> g (float[1,1,2,2] x) => (float[1,1,2,2] y) { y =
+      Attention<left_window_size = 1>(x, x, x) }
+  - pattern: "*got an unexpected keyword argument '*a'*"
+    operators: [HammingWindow]
+    attributes: [alpha, beta]
+    why: The same.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 29]> g (int64 n) => (float[?] y) { y =
+      HammingWindow<alpha = 0.5>(n) }
+  - pattern: "*got an unexpected keyword argument 'epsilon'*"
+    operators: [MeanVarianceNormalization]
+    attributes: [epsilon]
+    why: The same.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 29]> g (float[1,1,2,2] x) => (float[1,1,2,2] y) { y =
+      MeanVarianceNormalization<epsilon = 0.1>(x) }
+  - pattern: "*got an unexpected keyword argument 'stash_type'*"
+    operators: [Range]
+    attributes: [stash_type]
+    why: The same.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 29]> g (float x) => (float[?] y) <float s = {1}> { y =
+      Range<stash_type = 1>(x, x, s) }
+  - pattern: "*got an unexpected keyword argument 'mode'*"
+    operators: [SpaceToDepth]
+    attributes: [mode]
+    why: The same.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 29]> g (float[1,1,2,2] x) => (float[1,4,1,1] y) { y =
+      SpaceToDepth<blocksize = 2, mode = "CRD">(x) }
+  - pattern: "*got an unexpected keyword argument 'axis'*"
+    operators: [TensorScatter]
+    attributes: [axis]
+    why: The same.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 24]> g (float[1,1,1] x) => (float[1,1,1] y) { y =
+      TensorScatter<axis = 1>(x, x) }
+  - pattern: "*got an unexpected keyword argument 'k'*"
+    operators: [TopK]
+    attributes: [k]
+    why: The same.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 9]> g (float[2] x) => (float[1] y, int64[1] i) { y, i =
+      TopK<k = 1>(x) }
 wrappers:
   - 'get_onnx_ops\.<locals>\.'

@@ -5,37 +5,50 @@ refusals:
     why: That is its stand-in for an operator that it lacks.
     case: '(float[2] x) => (float[?] y, int64[?] i) { y, i = Unique(x) }'
   - pattern: "*must be *const*"
+    computed: [1, 2, 3, 4]
     why: It takes this operand only as a constant.
     case: '(int8[2] x, float s) => (float[2] y) { y = DequantizeLinear(x, s) }'
   - pattern: "*to be *const*"
+    computed: [1, 2, 3, 4]
     why: The same, in other words.
     case: '(float[2] x, int64[1] axes) => (float[?,?] y) { y = Unsqueeze(x, axes) }'
   - pattern: "*expected axes as a constant*"
+    computed: [1]
     why: The same.
     case: '(float[2] x, int64[1] axes) => (float[1] y) { y = ReduceSum(x, axes) }'
-  - pattern: "*Expect constant *"
-    why: The same, also for an extent.
+  - pattern: "*Expect constant input size*"
+    operators: [BlackmanWindow, HammingWindow, HannWindow]
+    computed: [0]
+    why: The same, for a size.
     case: '(int64 size) => (float[?] y) { y = HannWindow(size) }'
   - pattern: "*Expect* concrete *"
+    operators: [Conv, ConvInteger, ConvTranspose, QLinearConv]
+    open_extent: true
     why: The same, for the extents of a kernel.
     case: '(float[1,1,4] x, float[1,1,N] w) => (float[1,1,?] y) { y = ConvTranspose(x, w) }'
   - pattern: "*shape input is variable*"
+    operators: [Reshape]
+    computed: [1]
     why: The same, for a shape.
     case: '(float[2] x, int64[1] shape) => (float[2] y) { y = Reshape(x, shape) }'
   - pattern: "*must be a known scalar*"
     operators: [DFT]
+    computed: [1, 2]
     why: The same, for an axis.
     case: '(float[1,2,2] x, int64 axis) => (float[1,2,2] y) { y = DFT(x, "", axis) }'
   - pattern: "*Expected dim and value to be determined*"
     operators: [OneHot]
+    computed: [1, 2]
     why: The same, for the depth and the values.
     case: '(int64[1] x, int64 depth, float[2] v) => (float[1,?] y) { y = OneHot(x, depth, v) }'
   - pattern: "*is typable only if * is a const*"
     operators: [Slice]
+    computed: [3, 4]
     why: The same, for the axes and the steps.
     case: '(float[4] x, int64[1] s) => (float[?] y) <int64[1] z = {0}> { y = Slice(x, z, s, z, s) }'
   - pattern: "*Neither sizes nor scales makes sense*scale: None, sizes: None*"
     operators: [Resize]
+    computed: [1, 2, 3]
     why: The same, for the sizes and the scales.
     case: '(float[2] x, float[1] s) => (float[?] y) { y = Resize(x, "", s) }'
   - pattern: "*Compress can not be typed*"
@@ -43,12 +56,16 @@ refusals:
     why: It cannot give the result a length.
     case: '(float[2] x, bool[2] c) => (float[?] y) { y = Compress(x, c) }'
   - pattern: "*Source node without a determined fact*"
+    open_extent: true
     why: It asks for every extent of an input to have a number or a name.
     case: '(float[?] x) => (float[?] y) { y = Neg(x) }'
   - pattern: "*Impossible to unify*Sym(*"
+    open_extent: true
     why: It takes a named extent as unequal to any number and any other name.
     case: '(float[1,N] x, float[1,1] w) => (float[1,1] y) { y = Gemm(x, w) }'
   - pattern: "*Undetermined symbol in expression*"
+    operators: [DepthToSpace, GlobalLpPool, Hardmax, MaxPool, Resize, SpaceToDepth]
+    open_extent: true
     why: It needs this extent as a number.
     case: >-
       (float[1,N,2] x) => (float[1,N,2] y, int64[1,N,2] i) { y, i = MaxPool<kernel_shape = [1]>(x) }
@@ -57,6 +74,7 @@ refusals:
     why: It names the one type of scale that it has.
     case: '(int8[2] x) => (float16[2] y) <float16 s = {15360}> { y = DequantizeLinear(x, s) }'
   - pattern: "*U[0-9][0-9] is not a number*"
+    types: [uint16, uint32, uint64]
     why: This kernel has no wide unsigned types.
     case: '(uint32[2] x) => (uint32[1] y) { y = ReduceSum(x) }'
   - pattern: "*Unknown DatumType*"
@@ -67,8 +85,9 @@ refusals:
     why: It has no zero points of 16 bits.
     case: >-
       (int16[2] x) => (float[2] y) <float s = {1}, int16 z = {0}> { y = DequantizeLinear(x, s, z) }
-  - pattern: "*No super type for F32 and I*"
+  - pattern: "*No super type for F32 and [IU][0-9]*"
     operators: [Gemm]
+    types: [int32, int64, uint32, uint64]
     why: It scales only floats.
     case: '(int32[1,1] x) => (int32[1,1] y) { y = Gemm(x, x, x) }'
   - pattern: "*Gemm*rule inputs[[]0].rank == 2*"
@@ -79,22 +98,28 @@ refusals:
       { y = Gemm(x, w) }
   - pattern: "*Can't translate slice*"
     operators: [Slice]
+    open_extent: true
     why: Before opset 10 it needs the extent as a number.
     case: >-
       <ir_version: 10, opset_import: ["" : 9]> g (float[N] x) => (float[1] y) { y = Slice<starts =
       [0], ends = [1], axes = [0]>(x) }
   - pattern: "*Output mismatch*broadcast((*"
+    operators: [Gemm, LayerNormalization, MatMul, MatMulInteger, QLinearMatMul, RMSNormalization]
+    open_extent: true
     why: It cannot take a named extent for a number in a broadcast.
     case: '(float[1,2] x, float[N] s) => (float[1,2] y) { y = RMSNormalization(x, s) }'
   - pattern: "*Bool is not a number*"
+    operators: [Equal, Pad, ReduceMax, ReduceMin]
     why: This kernel has no bools.
     case: '(bool[2] x) => (bool[1] y) { y = ReduceMin(x) }'
   - pattern: "*Params are not const*"
     operators: [BatchNormalization]
+    computed: [1, 2, 3, 4]
     why: It takes the statistics only as constants.
     case: '(float[1,2] x, float[2] s) => (float[1,2] y) { y = BatchNormalization(x, s, s, s, s) }'
   - pattern: "*expects a constant *"
     operators: [STFT]
+    computed: [1, 2, 3]
     why: It takes this operand only as a constant.
     case: >-
       (float[1,2,1] x, int64 step) => (float[1,?,1,2] y) <float[1] w = {1}> { y = STFT(x, step, w) }
@@ -104,9 +129,12 @@ refusals:
       <ir_version: 10, opset_import: ["" : 29]> g (float[1] x) => (float[1] y) <int64[1] i = {0}> {
       y = ScatterElements<reduction = "mean">(x, i, x) }
   - pattern: "*square of symbols*"
+    open_extent: true
     why: Its named extents cannot be multiplied by each other.
     case: '(float[N,1,N,1] x) => (float[?,?] y) { y = Flatten(x) }'
   - pattern: "*Reshaping [[]*Sym(*"
+    operators: [Reshape]
+    open_extent: true
     why: It cannot take a named extent for a number here either.
     case: '(float[N,1] x) => (float[1] y) <int64[1] s = {1}> { y = Reshape(x, s) }'
   - pattern: "*expected list of non-negative ints*"
@@ -119,6 +147,65 @@ refusals:
     operators: [Attention]
     why: It has no masks of bools.
     case: '(float[1,1,2,2] x, bool[2,2] m) => (float[1,1,2,2] y) { y = Attention(x, x, x, m) }'
+  - pattern: "*rule outputs[[]0].datum_type == inputs[[]0].datum_type == inputs[[]1].datum_type*"
+    operators: [BatchNormalization]
+    types: [float16, float64]
+    why: It has one type for the data and the statistics.
+    case: >-
+      (float[1,1] x) => (float[1,1] y) <double[1] s = {1}> { y = BatchNormalization(x, s, s, s, s) }
+  - pattern: "*Wrong number of outputs. Op says 1*"
+    operators: [BatchNormalization]
+    attributes: [training_mode=1]
+    why: It has no training.
+    case: >-
+      (float[2,1] x) => (float[2,1] y, float[1] m, float[1] v) <float[1] s = {1}> { y, m, v =
+      BatchNormalization<training_mode = 1>(x, s, s, s, s) }
+  - pattern: "*Element wise eval in-place not defined*"
+    operators: [IsInf, IsNaN]
+    types: [float64]
+    why: These have no float64.
+    case: '(double[1] x) => (bool[1] y) { y = IsNaN(x) }'
+  - pattern: "*STFT*rule inputs[[]?].datum_type == I64*"
+    operators: [STFT]
+    types: [int32]
+    why: It names the one type of length that it has.
+    case: '(float[1,2,1] x) => (float[1,2,1,2] y) <int32 n = {1}> { y = STFT(x, n, "", n) }'
+  - pattern: "*Topk*Wrong input number. Rules expect 2, node has 1*"
+    operators: [TopK]
+    opsets: 7-9
+    why: It has only the versions in which k is an operand.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 9]> g (float[2] x) => (float[1] y, int64[1] i) { y, i =
+      TopK<k = 1>(x) }
+  - pattern: "*(Squeeze): expected attribute 'axes'*"
+    operators: [Squeeze]
+    opsets: 7-12
+    why: In these versions it wants the axes spelled out.
+    case: '<ir_version: 10, opset_import: ["" : 11]> g (float[1] x) => (float y) { y = Squeeze(x) }'
+  - pattern: "*squeeze an axis which dimension is not one*Sym(*"
+    operators: [Squeeze]
+    open_extent: true
+    why: It cannot take a named extent for 1.
+    case: '(float[N] x) => (float y) <int64[1] a = {0}> { y = Squeeze(x, a) }'
+  - pattern: "*Only constant input shape are supported*"
+    operators: [Multinomial]
+    open_extent: true
+    why: It needs the extents as numbers.
+    case: '(float[N,2] x) => (int32[N,1] y) { y = Multinomial(x) }'
+  - pattern: "*Can not compute output shape. inputs are *Sym(*"
+    operators: [Resize]
+    open_extent: true
+    why: It cannot scale a named extent by a fraction.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 11]> g (float[N] x) => (float[?] y) <float[0] r = {},
+      float[1] s = {2.5}> { y = Resize(x, r, s) }
+  - pattern: "*No super type for Bool and F*"
+    operators: [Attention]
+    attributes: [is_causal=1]
+    why: It has no masks of bools beside a causal one either.
+    case: >-
+      (float[1,1,2,2] x, bool[2,2] m) => (float[1,1,2,2] y) { y = Attention<is_causal = 1>(x, x, x,
+      m) }
 wrappers:
   - '^TractError in \w+: '
   - '(Failed analyse for|Translating|Building|Evaluating|declutter|codegen)( node)?( #\d+ "[^"]*")? '

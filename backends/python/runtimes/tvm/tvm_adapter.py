@@ -14,10 +14,6 @@ __version__ = tvm.__version__
 os.environ.setdefault("TVM_NUM_THREADS", "1")
 
 
-def to_tvm(value: Any) -> Any:  # noqa: ANN401
-    return tvm.runtime.tensor(value)
-
-
 def to_numpy(value: Any) -> Any:  # noqa: ANN401
     if isinstance(value, tvm.runtime.Tensor):
         return value.numpy()
@@ -35,7 +31,7 @@ def prepare(model: onnx.ModelProto, device: str) -> SimpleNamespace:
     machine = relax.VirtualMachine(tvm.compile(module, target="llvm"), tvm.cpu())
 
     def run(inputs: list[Any]) -> list[Any]:
-        results = to_numpy(machine["main"](*map(to_tvm, inputs)))
+        results = to_numpy(machine["main"](*map(tvm.runtime.tensor, inputs)))
         return [results] if len(graph.output) == 1 else list(results)
 
     return SimpleNamespace(run=run)
