@@ -2,6 +2,7 @@
 
 #include "backends/spec.h"
 #include "reports/script_runtimes.h"
+#include "reports/script_tools.h"
 #include "support/checked.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -44,6 +45,8 @@ static bool shows_failure(Arena *arena, const Failure *failure, int status, cons
     case SYMPTOM_CRASH: return !timed_out && (WIFSIGNALED(status) || WEXITSTATUS(status) > 1);
     case SYMPTOM_LOAD_ERROR:
     case SYMPTOM_RUN_ERROR:
+        if (failure->message && g_str_has_prefix(failure->message, "in the rewritten model, "))
+            return strstr(output, "AssertionError: " SCRIPT_REWRITE_FAILS);
         return strstr(output, "Traceback") && has_most_words(arena, output, failure->title);
     default: return strstr(output, "WRONG");
     }

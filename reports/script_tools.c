@@ -34,19 +34,33 @@ static const char LOADING[] = "print(\"%s\", importlib.import_module(\"%s\").__v
                               "%s"
                               "    return lambda: evaluate(rewritten)\n";
 
-static const char BY_REFERENCE[] = "def evaluate(rewritten):\n"
-                                   "    return ReferenceEvaluator(rewritten).run(None, feeds)\n";
-
-static const char BY_ONNXRUNTIME[] =
+static const char EVALUATION[] =
+    "def by_reference(some_model):\n"
+    "    return ReferenceEvaluator(some_model).run(None, feeds)\n"
+    "\n"
+    "\n"
+    "def by_onnxruntime(some_model):\n"
+    "    runtime = importlib.import_module(\"onnxruntime\")\n"
+    "    options = runtime.SessionOptions()\n"
+    "    options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL\n"
+    "    options.log_severity_level = 4\n"
+    "    serialized, providers = some_model.SerializeToString(), [\"CPUExecutionProvider\"]\n"
+    "    return runtime.InferenceSession(serialized, options, providers).run(None, feeds)\n"
+    "\n"
+    "\n"
     "def evaluate(rewritten):\n"
-    "    options = ort.SessionOptions()\n"
-    "    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL\n"
-    "    providers = [\"CPUExecutionProvider\"]\n"
-    "    try:\n"
-    "        session = ort.InferenceSession(rewritten.SerializeToString(), options, providers)\n"
-    "    except ort.capi.onnxruntime_pybind11_state.NotImplemented:\n"
-    "        return ReferenceEvaluator(rewritten).run(None, feeds)\n"
-    "    return session.run(None, feeds)\n";
+    "    # An evaluator is a witness only if it runs the original, and has the new operators too.\n"
+    "    for evaluator in (%s):\n"
+    "        try:\n"
+    "            evaluator(model)\n"
+    "        except Exception:\n"
+    "            continue\n"
+    "        try:\n"
+    "            return evaluator(rewritten)\n"
+    "        except Exception as error:\n"
+    "            if \"NotImplemented\" not in repr(type(error).__mro__):\n"
+    "                raise AssertionError(\"%s\") from error\n"
+    "    raise ImportError(\"neither onnx.reference nor onnxruntime runs this model\")\n";
 
 static const char BELIED[] =
     "def first_belied(declarations, values):\n"
@@ -93,7 +107,11 @@ static const Check CHECKS[] = {
      "alike\"\n"},
     {"after the rewrite, the model declares",
      "    graph = rewritten.graph\n"
-     "    values = ReferenceEvaluator(rewritten).run(None, feeds, intermediate=True)\n"
+     "    bare = onnx.load_from_string(rewritten.SerializeToString())\n"
+     "    names = [name for node in graph.node for name in node.output if name]\n"
+     "    del bare.graph.value_info[:], bare.graph.output[:]\n"
+     "    bare.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)\n"
+     "    values = feeds | dict(zip(names, evaluate(bare)))\n"
      "    if belied := first_belied([*graph.input, *graph.output, *graph.value_info], values):\n"
      "        print(\"WRONG:\", belied)\n"
      "        sys.exit(1)\n",
@@ -116,6 +134,14 @@ static const char *function_source(Arena *arena, const char *name) {
                         (const char *)file->content.data);
 }
 
+// A tool's own package comes first, so that the script mostly needs no other.
+static const char *evaluation_source(Arena *arena, const char *package) {
+    return arena_format(arena, EVALUATION,
+                        string_equal(package, "onnxruntime") ? "by_onnxruntime, by_reference"
+                                                             : "by_reference, by_onnxruntime",
+                        SCRIPT_REWRITE_FAILS);
+}
+
 const char *tool_source(Arena *arena, const BugReport *report, Options options) {
     const Case *test_case = report->test_case;
     Buffer arguments = {.arena = arena};
@@ -130,8 +156,7 @@ const char *tool_source(Arena *arena, const BugReport *report, Options options) 
             return arena_format(
                 arena, LOADING, TOOLS[i].package, TOOLS[i].package,
                 function_source(arena, TOOLS[i].function), check.helper ? check.helper : "",
-                string_equal(TOOLS[i].package, "onnxruntime") ? BY_ONNXRUNTIME : BY_REFERENCE,
-                TOOLS[i].function, primed ? "first_feeds, " : "", buffer_text(&arguments),
-                check.source);
+                evaluation_source(arena, TOOLS[i].package), TOOLS[i].function,
+                primed ? "first_feeds, " : "", buffer_text(&arguments), check.source);
     return NULL;
 }

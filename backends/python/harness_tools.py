@@ -149,7 +149,10 @@ def loadable(rewrite: Rewrite) -> Rewrite:
         result = rewrite(model, runs, skipped)
         if any(node.domain == "com.microsoft" for node in result.graph.node):
             error = runtime.error_of(result, [])
-            if error and "NOT_IMPLEMENTED" not in error and not runtime.error_of(model, []):
+            if error and "NOT_IMPLEMENTED" not in error:
+                # No other runtime has those nodes, so such a model is none for this tool.
+                if trouble := runtime.error_of(model, []):
+                    raise NotImplementedError(f"onnxruntime cannot load the original: {trouble}")
                 raise RewriteError(f"onnxruntime refuses its model: {error}")
         return result
 

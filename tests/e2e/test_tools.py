@@ -47,6 +47,13 @@ REFUSED = {
     DYNAMIC: {
         "to be an initializer": case(CONVOLUTION, [f32([[1]]), f32([[1]])], b=f32(1)),
         "scale issue": case(PRODUCT, [f32([1])], w=f32([np.nan])),
+        # It needs a hidden_size.
+        "cannot load the original": case(
+            "g (float[1,1,1] x) => (float[1,1,1,1] y) { y = LSTM(x, w, r) }",
+            [f32([[1]])],
+            w=weights(1, 4, 1),
+            r=weights(1, 4, 1),
+        ),
     },
     QDQ: {
         "no inputs": case("g () => (float[1] y) { y = Neg(c) }", [], c=f32(1)),
@@ -101,10 +108,17 @@ def test_a_wrong_option_is_an_error(spec, words):
     assert words in refusal("conform", INT8_CASE, "-b", spec)
 
 
-def test_a_reproducer_needs_no_harness(tmp_path):
-    found = CORPUS / "found/onnxruntime.quantization/relu-of-negatives"
-    answer("minimize", found, "-b", QDQ, "--out", tmp_path, status=1)
+@pytest.mark.parametrize(
+    ("spec", "name", "words"),
+    [
+        (QDQ, "onnxruntime.quantization/relu-of-negatives", "WRONG"),
+        # The evaluator has other words for this than the oracle.
+        (CONVERTER, "onnx.version_converter/logsoftmax-of-empty", "the original runs, and the"),
+    ],
+)
+def test_a_reproducer_needs_no_harness(spec, name, words, tmp_path):
+    answer("minimize", CORPUS / "found" / name, "-b", spec, "--out", tmp_path, status=1)
     script = tmp_path / "repro.py"
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
-    assert done.returncode == 1 and "WRONG" in done.stdout, done.stdout + done.stderr
+    assert done.returncode == 1 and words in done.stdout + done.stderr, done.stdout + done.stderr
     assert "harness" not in script.read_text()

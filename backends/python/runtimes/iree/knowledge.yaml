@@ -44,13 +44,13 @@ refusals:
     attributes: [seed]
     why: It has no seeds.
     case: '(float[2] x) => (float[2] y) { y = Bernoulli<seed = 1.0>(x) }'
-  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*-> (*!torch.none*'
     operators: [BatchNormalization]
     attributes: [training_mode=1]
-    why: It has only some forms of training.
+    why: In training, it gives all of the statistics.
     case: >-
-      (float[2,1,1,1] x) => (float[2,1,1,1] y, float[1] m, float[1] v) <float[1] s = {1}> { y, m, v
-      = BatchNormalization<training_mode = 1>(x, s, s, s, s) }
+      (float[2,1] x, float[1] s) => (float[2,1] y, float[1] v) { y, "", v =
+      BatchNormalization<training_mode = 1>(x, s, s, s, s) }
   - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
     operators: [DequantizeLinear, QuantizeLinear]
     attributes: [block_size, precision]
