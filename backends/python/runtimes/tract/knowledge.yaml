@@ -27,7 +27,7 @@ refusals:
     why: The same, for the extents of a kernel.
     case: '(float[1,1,4] x, float[1,1,N] w) => (float[1,1,?] y) { y = ConvTranspose(x, w) }'
   - pattern: "*shape input is variable*"
-    operators: [Reshape]
+    operators: [Expand, Reshape, Tile]
     computed: [1]
     why: The same, for a shape.
     case: '(float[2] x, int64[1] shape) => (float[2] y) { y = Reshape(x, shape) }'
@@ -46,7 +46,7 @@ refusals:
     computed: [3, 4]
     why: The same, for the axes and the steps.
     case: '(float[4] x, int64[1] s) => (float[?] y) <int64[1] z = {0}> { y = Slice(x, z, s, z, s) }'
-  - pattern: "*Neither sizes nor scales makes sense*scale: None, sizes: None*"
+  - pattern: "*Neither sizes nor scales makes sense*sizes: None*"
     operators: [Resize]
     computed: [1, 2, 3]
     why: The same, for the sizes and the scales.
@@ -64,7 +64,8 @@ refusals:
     why: It takes a named extent as unequal to any number and any other name.
     case: '(float[1,N] x, float[1,1] w) => (float[1,1] y) { y = Gemm(x, w) }'
   - pattern: "*Undetermined symbol in expression*"
-    operators: [DepthToSpace, GlobalLpPool, Hardmax, MaxPool, Resize, SpaceToDepth]
+    operators: [Attention, AveragePool, DepthToSpace, GlobalLpPool, Hardmax, LpPool, MaxPool,
+      Resize, SpaceToDepth]
     open_extent: true
     why: It needs this extent as a number.
     case: >-
@@ -104,12 +105,14 @@ refusals:
       <ir_version: 10, opset_import: ["" : 9]> g (float[N] x) => (float[1] y) { y = Slice<starts =
       [0], ends = [1], axes = [0]>(x) }
   - pattern: "*Output mismatch*broadcast((*"
-    operators: [Gemm, LayerNormalization, MatMul, MatMulInteger, QLinearMatMul, RMSNormalization]
+    operators: [DequantizeLinear, Gemm, GroupNormalization, InstanceNormalization,
+      LayerNormalization, MatMul, MatMulInteger, PRelu, QLinearMatMul, QuantizeLinear,
+      RMSNormalization, RotaryEmbedding]
     open_extent: true
     why: It cannot take a named extent for a number in a broadcast.
     case: '(float[1,2] x, float[N] s) => (float[1,2] y) { y = RMSNormalization(x, s) }'
   - pattern: "*Bool is not a number*"
-    operators: [Equal, Pad, ReduceMax, ReduceMin]
+    operators: [Equal, EyeLike, Pad, ReduceMax, ReduceMin]
     why: This kernel has no bools.
     case: '(bool[2] x) => (bool[1] y) { y = ReduceMin(x) }'
   - pattern: "*Params are not const*"
@@ -206,6 +209,73 @@ refusals:
     case: >-
       (float[1,1,2,2] x, bool[2,2] m) => (float[1,1,2,2] y) { y = Attention<is_causal = 1>(x, x, x,
       m) }
+  - pattern: "*shape input is variable*"
+    operators: [ConstantOfShape]
+    computed: [0]
+    why: It takes this shape only as a constant.
+    case: '(int64[1] s) => (float[?] y) { y = ConstantOfShape(s) }'
+  - pattern: "*Reshape volume mismatch: input *Sym(*"
+    operators: [Reshape]
+    open_extent: true
+    why: It cannot take a length that the data gives for a number.
+    case: >-
+      (float[1,7] x) => (int64[1,14] y) <int64[2] s = {1, 14}> { t = NonZero(x) y = Reshape(t, s) }
+  - pattern: "*Norm*Output mismatch*expected *1,F* got *"
+    operators: [LayerNormalization, RMSNormalization]
+    open_extent: true
+    why: It cannot take a named extent of a scale for 1.
+    case: '(float[1,1] x, float[N] s) => (float[1,1] y) { y = RMSNormalization(x, s) }'
+  - pattern: "* should be equal to *(*)/*"
+    operators: [GroupNormalization, RotaryEmbedding]
+    open_extent: true
+    why: It cannot divide a named extent.
+    case: >-
+      (float[1,N] x) => (float[1,N] y) <float[2] s = {1, 1}> { y = GroupNormalization<num_groups =
+      2>(x, s, s) }
+  - pattern: "*Incompatible reshape for shape*Sym(*"
+    operators: [RotaryEmbedding]
+    open_extent: true
+    why: The same, in other words.
+    case: >-
+      (float[1,1,2,4] x, float[N,M] c) => (float[1,1,2,4] y) <float[1,2] s = {0, 0}, int64[1,2] p =
+      {0, 0}> { y = RotaryEmbedding<interleaved = 1>(x, c, s, p) }
+  - pattern: "*Inconsistent concat*"
+    operators: [Attention, Concat]
+    open_extent: true
+    why: It joins only extents that are the same name or the same number.
+    case: >-
+      (int64[1] x) => (int64[2,0] y) <int64[1,0] c = {}> { t = NonZero(x) y = Concat<axis = 0>(t, c)
+      }
+  - pattern: "*Fft operators expect inner (last) dimension*"
+    operators: [DFT, STFT]
+    open_extent: true
+    why: It needs a number to tell real from complex.
+    case: >-
+      (float[1,2,N] x) => (float[1,2,1,2] y) <int64 n = {1}, float[1] w = {1}> { y = STFT(x, n, w) }
+  - pattern: "*If*`inputs[[]0].shape.volume() == 1.to_dim()`*Sym(*"
+    operators: [If]
+    open_extent: true
+    why: It cannot take a named extent of the condition for 1.
+    case: >-
+      (bool[N] c, float[1] x) => (float[1] y) { y = If<then_branch = a () => (float[1] t) { t =
+      Neg(x) }, else_branch = b () => (float[1] e) { e = Abs(x) }>(c) }
+  - pattern: "*`self.then_body.output_fact(i)*== self.else_body.output_fact(i)*"
+    operators: [If]
+    why: It asks for one shape from both branches.
+    case: >-
+      (float x) => (float y) <bool c = {0}, float[1] v = {0}> { y = If<then_branch = a () =>
+      (float[] t) { t = Identity(v) }, else_branch = b () => (float[] e) { e = Identity(x) }>(c) }
+  - pattern: "*Attention*Wrong number of outputs. Op says 3, node says 4*"
+    operators: [Attention]
+    why: It lacks the fourth output.
+    case: '(float[1,1,1,1] x) => (float[1,1,1,1] y) { a, k, v, y = Attention(x, x, x) }'
+  - pattern: "*Scan*Impossible to unify*"
+    operators: [Scan]
+    opsets: 7-8
+    why: It has only the later versions, which have no batch axis.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 8]> g (float[1,1,1] x) => (float[1,1,1] y) { y =
+      Scan<num_scan_inputs = 1, body = b (float[1] t) => (float[1] u) { u = Identity(t) }>("", x) }
 wrappers:
   - '^TractError in \w+: '
   - '(Failed analyse for|Translating|Building|Evaluating|declutter|codegen)( node)?( #\d+ "[^"]*")? '

@@ -20,7 +20,12 @@ def to_array(tensor: Any) -> Any:  # noqa: ANN401
         # What may be an extent has a symbolic type, which stands for int64.
         if "TDim" not in str(error):
             raise
+    try:
         return tensor.convert_to(tract.DatumType.I64).to_numpy()
+    except tract.TractError as error:
+        if "Undetermined symbol" in str(error):
+            raise NotImplementedError("tract gives a named extent by its name") from None
+        raise
 
 
 def prepare(model: onnx.ModelProto, device: str) -> SimpleNamespace:

@@ -97,7 +97,7 @@ refusals:
     open_extent: true
     why: These read each extent as a number.
     case: '(float[N,1] x) => (float[?,?] y) <int64[1] s = {1}> { y = Expand(x, s) }'
-  - pattern: "*int() argument must be*not 'Var'*"
+  - pattern: "*int() argument must be*a real number, not *"
     attributes: [auto_pad=SAME_UPPER, auto_pad=SAME_LOWER]
     open_extent: true
     why: It works out such pads from the extents when it converts.
@@ -143,8 +143,8 @@ refusals:
     case: >-
       (float[2] x) => (float[1] y, int64[1] i) <int64[1] k = {1}> { y, i = TopK<sorted = 0>(x, k) }
   - pattern: "*requires the input tensor to have float dtype*"
-    operators: [PRelu, ReduceL2, ReduceLogSum, ReduceLogSumExp]
-    types: [int32, int64, uint32, uint64]
+    operators: [Erf, PRelu, ReduceL2, ReduceLogSum, ReduceLogSumExp]
+    types: [int8, int16, int32, int64, uint8, uint16, uint32, uint64]
     why: These have no integers.
     case: '(int32[2] x) => (int32[2] y) { y = PRelu(x, x) }'
   - pattern: "*requires the input indices to have integer dtype*"
@@ -173,3 +173,24 @@ refusals:
     why: It has no vectors.
     case: >-
       (float[2] x) => (float[2] y) <float[1] s = {1}> { y = BatchNormalization(x, s, s, s, s) }
+  - pattern: "*scale param datatype should be one of*"
+    operators: [QuantizeLinear]
+    types: [int32]
+    why: It lists the types of scale that it has.
+    case: '(float[2] x) => (uint8[2] y) <int32 s = {1}> { y = QuantizeLinear(x, s) }'
+  - pattern: "*dtype mismatch between input*and attribute*"
+    operators: [EyeLike]
+    attributes: [dtype]
+    why: It has only the type of the input.
+    case: '(float[1,1] x) => (double[1,1] y) { y = EyeLike<dtype = 11>(x) }'
+  - pattern: "*relax.nn.prelu*input axis * is out of range*"
+    operators: [PRelu]
+    why: It has only inputs with an axis of channels.
+    case: '(float x) => (float y) { y = PRelu(x, x) }'
+  - pattern: "*expects the given output image size to be a*"
+    operators: [Resize]
+    attributes: [axes]
+    why: It lacks this attribute, and finds too few sizes.
+    case: >-
+      (float[1,1,1,1] x) => (float[1,1,1,1] y) <int64[2] s = {1, 1}> { y = Resize<axes = [0, 1]>(x,
+      "", "", s) }
