@@ -51,6 +51,9 @@ def checked(rewrite: Rewrite, infers: bool = True) -> Rewrite:
             for pattern in REFUSALS:
                 if refusal := re.search(pattern, str(error), re.DOTALL):
                     raise NotImplementedError(refusal[1]) from None
+            # These are the checker's words, which the original did not get. They state no limit.
+            if "has unsupported type" in str(error):
+                raise RewriteError(f"it made a model that is not valid: {error}") from None
             raise
         if complaint := complaint_about(result):
             raise RewriteError(f"its model is not valid: {complaint}")
@@ -146,7 +149,10 @@ def loadable(rewrite: Rewrite) -> Rewrite:
         result = rewrite(model, runs, skipped)
         if any(node.domain == "com.microsoft" for node in result.graph.node):
             error = runtime.error_of(result, [])
-            if error and "NOT_IMPLEMENTED" not in error and not runtime.error_of(model, []):
+            if error and "NOT_IMPLEMENTED" not in error:
+                # No other runtime has those nodes, so such a model is none for this tool.
+                if trouble := runtime.error_of(model, []):
+                    raise NotImplementedError(f"onnxruntime cannot load the original: {trouble}")
                 raise RewriteError(f"onnxruntime refuses its model: {error}")
         return result
 
