@@ -12,13 +12,17 @@ static inline void pages_reuse(void) {
     mallopt(M_TRIM_THRESHOLD, INT32_MAX);
 }
 
-// Zeroed, and for free(). NULL if there is none. Fresh small pages would cost more than the
-// arithmetic that fills them.
-static inline void *pages_allocate(size_t bytes) {
+// Fresh small pages would cost more than the arithmetic that fills them.
+static inline void pages_make_huge(char *memory, size_t bytes) {
     const size_t huge_page = 2 << 20;
-    char *memory = calloc(bytes, 1);
     size_t skipped = -(uintptr_t)memory % huge_page;
     if (memory && bytes >= skipped + huge_page)
         madvise(memory + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+// Zeroed, and for free(). NULL if there is none.
+static inline void *pages_allocate(size_t bytes) {
+    char *memory = calloc(bytes, 1);
+    pages_make_huge(memory, bytes);
     return memory;
 }

@@ -32,7 +32,8 @@ static bool container_fits(const Value *container, const TypeConstraint *allowed
 }
 
 static bool check_types(Job *job) {
-    const Schema *schema = job->node->schema;
+    // The optimizer makes its nodes from ones that were checked.
+    const Schema *schema = cpu_node_is_own(job->node) ? NULL : job->node->schema;
     ElementType bound[MAX_CONSTRAINTS] = {0};
     for (size_t i = 0; schema && i < job->node->inputs.count; i++) {
         const Slot *slot = job->inputs[i];
@@ -221,29 +222,51 @@ bool job_view(Job *job, size_t input, const Shape *shape) {
     return true;
 }
 
-void *job_scratch(Job *job, size_t count, size_t size) {
+void *job_buffer(Job *job, size_t count, size_t size) {
     Block *block = take(job, count, size);
     if (!block)
         return NULL;
     block->next_free = job->scratch;
     job->scratch = block;
-    return memset(block->data, 0, count * size);
+    return block->data;
 }
 
-Tensor *job_temporary(Job *job, ElementType type, const Shape *shape) {
-    Tensor *tensor = job_scratch(job, 1, sizeof *tensor);
+void *job_scratch(Job *job, size_t count, size_t size) {
+    void *buffer = job_buffer(job, count, size);
+    return buffer ? memset(buffer, 0, count * size) : NULL;
+}
+
+Tensor *job_unfilled(Job *job, ElementType type, const Shape *shape) {
+    Tensor *tensor = job_buffer(job, 1, sizeof *tensor);
     if (!tensor || !outline(job, type, shape, tensor))
         return NULL;
-    tensor->data = job_scratch(job, tensor->count, type_size(type));
+    tensor->data = job_buffer(job, tensor->count, type_size(type));
     return tensor->data ? tensor : NULL;
 }
 
+Tensor *job_temporary(Job *job, ElementType type, const Shape *shape) {
+    Tensor *tensor = job_unfilled(job, type, shape);
+    if (tensor)
+        memset(tensor->data, 0, tensor->count * type_size(type));
+    return tensor;
+}
+
+Tensor *job_workspace(Job *job, Tensor *y, ElementType type) {
+    return !y || y->type == type ? y : job_unfilled(job, type, &y->shape);
+}
+
+bool cpu_deliver(const Tensor *workspace, Tensor *y) {
+    if (workspace != y)
+        cpu_convert(workspace, y);
+    return true;
+}
+
 const Tensor *job_converted(Job *job, const Tensor *tensor, ElementType type) {
-    if (!tensor->data)
+    if (!tensor || !tensor->data)
         return NULL;
     if (tensor->type == type)
         return tensor;
-    Tensor *converted = job_temporary(job, type, &tensor->shape);
+    Tensor *converted = job_unfilled(job, type, &tensor->shape);
     if (converted)
         cpu_convert(tensor, converted);
     return converted;

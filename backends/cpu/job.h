@@ -44,7 +44,6 @@ typedef struct {
     Kernel *kernel;
     const void *detail; // for a kernel that serves many operators
     bool opaque;        // it handles subgraphs or containers, and is never probed or folded
-    bool own;           // only the optimizer makes it
 } CpuOperator;
 
 struct Job {
@@ -59,6 +58,13 @@ struct Job {
     void *memo;               // what the kernel keeps of those between runs, in the model's arena
     Block *scratch;           // linked through next_free
 };
+
+// Of the nodes that the optimizer makes. A model cannot name them.
+#define CPU_DOMAIN "harness.cpu"
+
+static inline bool cpu_node_is_own(const Node *node) {
+    return node->domain && string_equal(node->domain, CPU_DOMAIN);
+}
 
 // Checks the types of the inputs against the schema, then runs the kernel.
 MUST_CHECK bool job_run(Job *job);
@@ -119,7 +125,16 @@ MUST_CHECK bool job_view(Job *job, size_t input, const Shape *shape);
 MUST_CHECK void *job_scratch(Job *job, size_t count, size_t size);
 MUST_CHECK Tensor *job_temporary(Job *job, ElementType type, const Shape *shape);
 
-// The tensor itself if it has the type, else a temporary.
+// The same, not zeroed.
+MUST_CHECK void *job_buffer(Job *job, size_t count, size_t size);
+MUST_CHECK Tensor *job_unfilled(Job *job, ElementType type, const Shape *shape);
+
+// `y` if it is NULL or has the type, else a temporary of its shape, which cpu_deliver converts into
+// it. That is always true.
+MUST_CHECK Tensor *job_workspace(Job *job, Tensor *y, ElementType type);
+bool cpu_deliver(const Tensor *workspace, Tensor *y);
+
+// The tensor itself if it is NULL or has the type, else a temporary.
 MUST_CHECK const Tensor *job_converted(Job *job, const Tensor *tensor, ElementType type);
 
 // To be called before a loop that is longer than the inputs and outputs.

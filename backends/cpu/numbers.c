@@ -1,5 +1,7 @@
 #include "backends/cpu/numbers.h"
 
+#include "support/checked.h"
+
 #include <math.h>
 
 static uint32_t sign_bit_of(const TypeFacts *facts) {
@@ -145,9 +147,47 @@ int cpu_compare(const Tensor *tensor, size_t first, size_t second) {
     return isunordered(a, b) ? !isnan(b) - !isnan(a) : (a > b) - (a < b);
 }
 
+typedef union {
+    float real;
+    uint32_t bits;
+} Pun;
+
+// A subnormal is made as the difference of two normal floats.
+static float widen_half(uint32_t half) {
+    uint32_t size = (half & 0x7fff) << 13;
+    Pun wide = {.bits = size + (size >= 0x7c00 << 13 ? 224U << 23 : 112U << 23)};
+    if (size < 1 << 23)
+        wide.real = (Pun){.bits = size + (113U << 23)}.real - 0x1p-14F;
+    return (Pun){.bits = wide.bits | (half & 0x8000) << 16}.real;
+}
+
+// Beside 0.5, the addition itself rounds to a subnormal.
+static uint16_t narrow_to_half(float value) {
+    uint32_t bits = (Pun){value}.bits, size = bits & INT32_MAX;
+    uint32_t half = (size - (112U << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+    if (size < 113U << 23)
+        half = (Pun){fabsf(value) + 0.5F}.bits - (Pun){0.5F}.bits;
+    return (uint16_t)((isnan(value) ? 0x7fff : LESSER(half, 0x7c00)) | (bits >> 16 & 0x8000));
+}
+
 void cpu_convert(const Tensor *from, Tensor *to) {
+    size_t count = from->count;
+    if (from->type == TYPE_FLOAT16 && to->type == TYPE_FLOAT32) {
+        const uint16_t *x = from->data;
+        float *y = to->data;
+        for (size_t i = 0; i < count; i++)
+            y[i] = widen_half(x[i]);
+        return;
+    }
+    if (from->type == TYPE_FLOAT32 && to->type == TYPE_FLOAT16) {
+        const float *x = from->data;
+        uint16_t *y = to->data;
+        for (size_t i = 0; i < count; i++)
+            y[i] = narrow_to_half(x[i]);
+        return;
+    }
     bool real = type_is_float(from->type);
-    for (size_t i = 0; i < from->count; i++)
+    for (size_t i = 0; i < count; i++)
         if (real)
             cpu_set_real(to, i, cpu_real(from, i));
         else

@@ -1,6 +1,7 @@
 #include "backends/cpu/pool.h"
 
 #include "support/checked.h"
+#include "support/pages.h"
 
 #include <sanitizer/asan_interface.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ static Block *add_block(Pool *pool, int size_class) {
     if (capacity > pool->budget - pool->held ||
         posix_memalign(&memory, CACHE_LINE, CACHE_LINE + capacity))
         return NULL;
+    pages_make_huge(memory, capacity);
     Block *block = memory;
     *block = (Block){(char *)memory + CACHE_LINE, .size_class = size_class, .next = pool->all};
     ASAN_POISON_MEMORY_REGION(block->data, capacity);

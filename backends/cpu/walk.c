@@ -105,14 +105,22 @@ static inline void copy_run(char *to, const char *from, const Walk *walk, size_t
 
 void cpu_copy_strided(Tensor *to, const Shape *shape, const Tensor *from, size_t start,
                       Strides strides) {
+    cpu_copy_part(to, shape, from, start, strides, 0, shape_count(shape));
+}
+
+void cpu_copy_part(Tensor *to, const Shape *shape, const Tensor *from, size_t start,
+                   Strides strides, size_t first, size_t end) {
     size_t size = type_size(to->type);
-    WALK(walk, shape, strides) {
+    Walk walk;
+    for (cpu_walk_begin(&walk, shape, &strides, 1, first, end); walk.length; cpu_walk_next(&walk)) {
         char *target = (char *)to->data + walk.start * size;
         const char *source = (const char *)from->data + (start + (size_t)walk.at[0]) * size;
         if (walk.step[0] == 1)
             memcpy(target, source, walk.length * size);
         else if (size == sizeof(float)) // a constant size turns the copy into one move
             copy_run(target, source, &walk, sizeof(float));
+        else if (size == 1)
+            copy_run(target, source, &walk, 1);
         else
             copy_run(target, source, &walk, size);
     }

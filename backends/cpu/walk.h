@@ -51,6 +51,13 @@ static inline size_t cpu_walk_at(const Walk *walk, int tensor, size_t index) {
 void cpu_copy_strided(Tensor *to, const Shape *shape, const Tensor *from, size_t start,
                       Strides strides);
 
+// The same for the elements [first, end) of `to`.
+void cpu_copy_part(Tensor *to, const Shape *shape, const Tensor *from, size_t start,
+                   Strides strides, size_t first, size_t end);
+
+// How many parts of that size it takes to hold so many things.
+static inline size_t cpu_parts(size_t count, size_t size) { return (count + size - 1) / size; }
+
 // A tensor seen as [outer, length, inner] round an axis. A lane is one line along that axis.
 typedef struct {
     size_t outer, length, inner;

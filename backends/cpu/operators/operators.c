@@ -17,7 +17,7 @@ static void index_rows(void) {
     for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
         for (const CpuOperator *row = FAMILIES[i]; row->op; row++) {
             const Schema *schema = schema_find(row->op, NEWEST_OPSET);
-            if (schema && !row->own)
+            if (schema)
                 rows_by_schema[schema->op_index] = row;
         }
     }
@@ -30,11 +30,11 @@ static const CpuOperator *row_of_schema(const Schema *schema) {
 }
 
 const CpuOperator *cpu_operator_of(const Node *node) {
-    if (!cpu_node_is_own(node))
+    if (node->schema)
         return row_of_schema(node->schema);
     for (size_t i = 0; i < COUNT_OF(FAMILIES); i++)
         for (const CpuOperator *row = FAMILIES[i]; row->op; row++)
-            if (row->own && string_equal(row->op, node->op))
+            if (string_equal(row->op, node->op))
                 return row;
     return NULL;
 }

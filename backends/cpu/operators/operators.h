@@ -4,12 +4,6 @@
 
 #include "backends/cpu/job.h"
 
-// Of the nodes that the optimizer makes. A model cannot name them.
-#define CPU_DOMAIN "harness.cpu"
-
-static inline bool cpu_node_is_own(const Node *node) {
-    return node->domain && string_equal(node->domain, CPU_DOMAIN);
-}
-
-const CpuOperator *cpu_operator_of(const Node *node); // NULL if there is none
+// NULL if there is none. A fused node goes to the kernel of the operator whose schema it has.
+const CpuOperator *cpu_operator_of(const Node *node);
 Names cpu_operator_names(Arena *arena);

@@ -2,7 +2,6 @@
 // The nodes that they make keep the schema of the operator that they extend, for its defaults.
 #include "backends/cpu/operators/math/chain.h"
 #include "backends/cpu/operators/math/elementwise.h"
-#include "backends/cpu/operators/operators.h"
 #include "backends/cpu/optimizer/rules.h"
 
 // Whether the site can be a link whose running value is the input at `place`.
@@ -18,9 +17,18 @@ static bool can_link(const Site *site, size_t place) {
            (!other || cpu_link_fits(&other->tensor.shape, &output->shape, &(Link){0}));
 }
 
-static bool is_fused(const Site *site, const char *op) {
-    return site && cpu_node_is_own(&site->node) && string_equal(site->node.op, op) &&
-           node_strings(&site->node, "links").count < MAX_LINKS;
+static bool has_room(const Site *site) {
+    return node_strings(&site->node, "links").count < MAX_LINKS;
+}
+
+// How many inputs come before the operands of its links, or 0 if it cannot have any.
+static size_t inputs_of_product(const Site *site) {
+    static const char *const PRODUCTS[] = {"MatMul", "Conv", "MatMulInteger", "MatMulNBits"};
+    const Schema *schema = site ? site->node.schema : NULL;
+    for (size_t i = 0; schema && i < COUNT_OF(PRODUCTS); i++)
+        if (string_equal(schema->op, PRODUCTS[i]))
+            return schema->most_inputs;
+    return 0;
 }
 
 static void add_link(Arena *arena, const Site *site, size_t place, Node *node, Facts *inputs) {
@@ -52,20 +60,28 @@ static bool extend(Rewriter *rewriter, Site *site, size_t place, Node node, Fact
     return true;
 }
 
+static Facts all_inputs(Rewriter *rewriter, const Site *core) {
+    Facts inputs = core->inputs;
+    LIST_DETACH(rewriter->arena, inputs);
+    while (inputs.count < inputs_of_product(core))
+        LIST_PUSH(rewriter->arena, inputs, NULL);
+    return inputs;
+}
+
 bool cpu_fuse_epilogue(Rewriter *rewriter, Site *site) {
+    if (site_is(site, "Cast") && site_output(site)->tensor.type == TYPE_FLOAT32) {
+        const Site *core = fact_made_only_for(site_input(site, 0), "MatMulInteger");
+        if (core)
+            rewriter_replace(rewriter, site, rewriter_fused(rewriter, core->node),
+                             all_inputs(rewriter, core));
+        return core != NULL;
+    }
     for (size_t place = 0; place < 2; place++) {
         const Site *core =
             can_link(site, place) ? fact_made_only_for(site_input(site, place), NULL) : NULL;
-        if (is_fused(core, "FusedMatMul") || is_fused(core, "FusedConv"))
-            return extend(rewriter, site, place, core->node, core->inputs);
-        if (!site_is(core, "MatMul") && !site_is(core, "Conv"))
-            continue;
-        bool convolves = site_is(core, "Conv");
-        Node node = core->node;
-        node.op = convolves ? "FusedConv" : "FusedMatMul";
-        Facts inputs = FACTS(site_input(core, 0), site_input(core, 1), site_input(core, 2));
-        inputs.count -= !convolves;
-        return extend(rewriter, site, place, node, inputs);
+        if (inputs_of_product(core) && has_room(core))
+            return extend(rewriter, site, place, rewriter_fused(rewriter, core->node),
+                          all_inputs(rewriter, core));
     }
     return false;
 }
@@ -74,7 +90,7 @@ bool cpu_fuse_chain(Rewriter *rewriter, Site *site) {
     for (size_t place = 0; place < 2; place++) {
         const Site *earlier =
             can_link(site, place) ? fact_made_only_for(site_input(site, place), NULL) : NULL;
-        if (is_fused(earlier, "Chain"))
+        if (earlier && string_equal(earlier->node.op, "Chain") && has_room(earlier))
             return extend(rewriter, site, place, earlier->node, earlier->inputs);
         size_t start = !can_link(earlier, 0);
         if (!can_link(earlier, start))

@@ -1,4 +1,5 @@
 // Rules that keep data in 8 bits between a DequantizeLinear and a QuantizeLinear.
+#include "backends/cpu/operators/math/elementwise.h"
 #include "backends/cpu/optimizer/rules.h"
 
 #include <math.h>
@@ -36,7 +37,10 @@ static bool round_trips(const Coding *first, const Coding *last) {
            fabs(scale) >= ldexp(1, real->least_exponent) && fabs(scale) <= real->largest / 256;
 }
 
-static bool is_layout(const Site *site) {
+// A MaxPool only picks elements, and a positive scale keeps their order.
+static bool is_layout(const Site *site, const Coding *coding) {
+    if (site_is(site, "MaxPool"))
+        return site->outputs.count == 1 && fact_number(coding->scale) > 0;
     return site_is(site, "Reshape") || site_is(site, "Flatten") || site_is(site, "Squeeze") ||
            site_is(site, "Unsqueeze") || site_is(site, "Transpose");
 }
@@ -47,7 +51,7 @@ bool cpu_quantize_layout(Rewriter *rewriter, Site *site) {
         return false;
     const Site *path[MAX_LAYOUT_NODES], *source = fact_made_by(site_input(site, 0), NULL);
     size_t count = 0;
-    for (; count < MAX_LAYOUT_NODES && is_layout(source);
+    for (; count < MAX_LAYOUT_NODES && is_layout(source, &last);
          source = fact_made_by(site_input(source, 0), NULL))
         path[count++] = source;
     if (!site_is(source, "DequantizeLinear") || !coding_of(source, &first) ||
@@ -57,7 +61,10 @@ bool cpu_quantize_layout(Rewriter *rewriter, Site *site) {
     while (count--) {
         Facts inputs = FACTS(bytes, site_input(path[count], 1));
         inputs.count = path[count]->inputs.count;
-        bytes = rewriter_insert(rewriter, site, path[count]->node, inputs);
+        Node node = path[count]->node;
+        // Its older versions have no bytes.
+        node.schema = node_is(&node, "MaxPool") ? rewriter_node(node.op).schema : node.schema;
+        bytes = rewriter_insert(rewriter, site, node, inputs);
     }
     return rewriter_forward(rewriter, site, bytes);
 }
@@ -105,13 +112,39 @@ static Fact *integer_bias(const Fact *bias, const Coding *x, const Coding *weigh
     return site_input(source, 0);
 }
 
+// An elementwise operator on two byte tensors goes through float32 a block at a time.
+static bool fuse_pair(Rewriter *rewriter, Site *site, const Site *core) {
+    VectorOp op = cpu_vector_op_of(&core->node);
+    if (!cpu_vector_op_is_binary(op))
+        return false;
+    const Site *sites[] = {fact_made_by(site_input(core, 0), "DequantizeLinear"),
+                           fact_made_by(site_input(core, 1), "DequantizeLinear"), site};
+    Coding codings[COUNT_OF(sites)];
+    for (size_t i = 0; i < COUNT_OF(sites); i++)
+        if (!suits_integers(sites[i], -1, &codings[i]) || !is_byte(codings[i].type) ||
+            !shape_equal(&site_output(sites[i])->tensor.shape, &site_output(site)->tensor.shape))
+            return false;
+    Facts inputs = FACTS(site_input(sites[0], 0), site_input(sites[1], 0));
+    LIST_DETACH(rewriter->arena, inputs);
+    for (size_t i = 0; i < COUNT_OF(sites); i++) {
+        LIST_PUSH(rewriter->arena, inputs, codings[i].scale);
+        LIST_PUSH(rewriter->arena, inputs, zero_point(rewriter, &codings[i]));
+    }
+    Node node = {"QuantizedPair", CPU_DOMAIN};
+    const char *name = site_is(core, "Sum") ? "Add" : core->node.op;
+    node_set_attribute(rewriter->arena, &node,
+                       (Attribute){"op", ATTRIBUTE_STRING, .text = bytes_of_string(name)});
+    rewriter_replace(rewriter, site, node, inputs);
+    return true;
+}
+
 bool cpu_use_integer_kernel(Rewriter *rewriter, Site *site) {
     enum { MAX_DEPTH = (1 << 30) / (255 * 255) };
     const Site *core =
         site_is(site, "QuantizeLinear") ? fact_made_only_for(site_input(site, 0), NULL) : NULL;
     bool convolves = site_is(core, "Conv");
     if (!convolves && !site_is(core, "MatMul"))
-        return false;
+        return core && fuse_pair(rewriter, site, core);
     const Site *left = fact_made_by(site_input(core, 0), "DequantizeLinear");
     const Site *right = fact_made_by(site_input(core, 1), "DequantizeLinear");
     const Shape *shape = &site_input(core, 1)->tensor.shape;

@@ -32,6 +32,14 @@ double fact_number(const Fact *fact) {
 
 Node rewriter_node(const char *op) { return (Node){op, .schema = schema_find(op, NEWEST_OPSET)}; }
 
+Node rewriter_fused(Rewriter *rewriter, Node node) {
+    if (!cpu_node_is_own(&node))
+        node.op = arena_format(rewriter->arena, "Fused%s", node_type(&node));
+    node.domain = CPU_DOMAIN;
+    LIST_DETACH(rewriter->arena, node.attributes);
+    return node;
+}
+
 void rewriter_set_int(Rewriter *rewriter, Node *node, const char *name, int64_t value) {
     node_set_attribute(rewriter->arena, node, (Attribute){name, ATTRIBUTE_INT, .integer = value});
 }

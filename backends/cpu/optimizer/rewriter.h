@@ -64,6 +64,8 @@ double fact_number(const Fact *fact);
 
 // A node at the newest opset.
 Node rewriter_node(const char *op);
+// The same node in the engine's own domain, where it may take more attributes and inputs.
+Node rewriter_fused(Rewriter *rewriter, Node node);
 void rewriter_set_int(Rewriter *rewriter, Node *node, const char *name, int64_t value);
 
 #define FACTS(...) \

@@ -1,5 +1,6 @@
 // The vector kernels, for whichever instruction set this file is compiled for.
 #include "backends/cpu/vector/lanes.h"
+#include "backends/cpu/vector/tiles.h"
 #include "support/checked.h"
 
 INLINE Reals apply(VectorOp op, Reals a, Reals b) {
@@ -45,247 +46,150 @@ INLINE void map(VectorOp op, Operand a, Operand b, float *y, size_t count) {
 BINARY_VECTOR_OPS(DEFINE_MAP)
 UNARY_VECTOR_OPS(DEFINE_MAP)
 
+// Whole vectors go through a body that need not ask how many lanes are left.
+#define EACH_VECTOR(i, left, count, ...)                               \
+    do {                                                               \
+        size_t i = 0, end = (count);                                   \
+        for (const size_t left = LANES; i + left <= end; i += LANES) { \
+            __VA_ARGS__;                                               \
+        }                                                              \
+        if (i < end) {                                                 \
+            const size_t left = end - i;                               \
+            __VA_ARGS__;                                               \
+        }                                                              \
+    } while (0)
+
 static float sum(const float *x, size_t count) {
     Reals total = {0};
-    for (size_t i = 0; i < count; i += LANES)
-        total += load_some(x + i, count - i, 0);
+    EACH_VECTOR(i, left, count, total += load_some(x + i, left, 0));
     return sum_of_lanes(total);
 }
 
 static void softmax(const float *x, float *y, size_t count) {
     Reals peaks = splat(-INFINITY), total = {0};
-    for (size_t i = 0; i < count; i += LANES)
-        peaks = at_least(peaks, load_some(x + i, count - i, -INFINITY));
-    float peak = peaks[0];
-    for (int lane = 1; lane < LANES; lane++)
-        peak = GREATER(peak, peaks[lane]);
-    for (size_t i = 0; i < count; i += LANES) {
-        Reals term = decay(load_some(x + i, count - i, -INFINITY) - peak);
+    EACH_VECTOR(i, left, count, peaks = at_least(peaks, load_some(x + i, left, -INFINITY)));
+    float peak = greatest_of_lanes(peaks);
+    EACH_VECTOR(i, left, count, {
+        Reals term = decay(load_some(x + i, left, -INFINITY) - peak);
         total += term;
-        store_some(y + i, count - i, term);
-    }
+        store_some(y + i, left, term);
+    });
     float factor = 1 / sum_of_lanes(total);
     map_Mul((Operand){y}, (Operand){&factor, true}, y, count);
 }
 
-static void standardize(const float *x, float *y, size_t count, float epsilon) {
-    float mean = sum(x, count) / (float)count;
+static void normalize(const RowNorm *norm, const float *x, float *y) {
+    size_t count = norm->length;
+    const float *scale = norm->scale, *bias = norm->bias;
+    float mean = norm->centred ? sum(x, count) / (float)count : 0;
     Reals squares = {0};
-    for (size_t i = 0; i < count; i += LANES) {
-        Reals deviation = load_some(x + i, count - i, mean) - mean;
+    EACH_VECTOR(i, left, count, {
+        Reals deviation = load_some(x + i, left, mean) - mean;
         squares += deviation * deviation;
-    }
-    float factor = 1 / sqrtf(sum_of_lanes(squares) / (float)count + epsilon);
-    for (size_t i = 0; i < count; i += LANES)
-        store_some(y + i, count - i, (load_some(x + i, count - i, mean) - mean) * factor);
+    });
+    float factor = 1 / sqrtf(sum_of_lanes(squares) / (float)count + norm->epsilon);
+    EACH_VECTOR(i, left, count, {
+        Reals scaled = (load_some(x + i, left, 0) - mean) * factor * load_some(scale + i, left, 0);
+        store_some(y + i, left, bias ? scaled + load_some(bias + i, left, 0) : scaled);
+    });
+}
+
+static void weigh(const Stencil *stencil, const float *x, float *y) {
+    EACH_VECTOR(i, left, stencil->channels, {
+        Reals total = stencil->start ? load_some(stencil->start + i, left, 0) : splat(0);
+        for (size_t tap = 0; tap < stencil->area; tap++)
+            total += load_some(x + stencil->taps[tap] + i, left, 0) *
+                     load_some(stencil->weights + tap * stencil->channels + i, left, 0);
+        store_some(y + i, left, total);
+    });
+}
+
+static void find_range(const float *x, size_t count, float *low, float *high) {
+    Reals lows = splat(*low), highs = splat(*high);
+    EACH_VECTOR(i, left, count, {
+        lows = at_most(lows, load_some(x + i, left, *low));
+        highs = at_least(highs, load_some(x + i, left, *high));
+    });
+    *low = -greatest_of_lanes(-lows);
+    *high = greatest_of_lanes(highs);
+}
+
+// NaN becomes the least value.
+INLINE void store_steps(void *y, size_t count, Reals steps, ByteScale scale) {
+    Reals low = splat((float)((scale.is_signed ? INT8_MIN : 0) - scale.zero));
+    Ints codes = rounded_bits(at_most(at_least(low, steps), low + 255) + ROUNDER) + scale.zero;
+    Octets bytes = __builtin_convertvector(codes, Octets);
+    memcpy(y, &bytes, count);
 }
 
 static void quantize(const float *x, uint8_t *y, size_t count, ByteScale scale) {
-    Reals low = splat((float)((scale.is_signed ? INT8_MIN : 0) - scale.zero)), high = low + 255;
-    for (size_t i = 0; i < count; i += LANES) {
-        Reals steps = load_some(x + i, count - i, 0) / scale.scale;
-        steps = at_most(pick(steps > low, steps, low), high);
-        Octets bytes = __builtin_convertvector(rounded_bits(steps + ROUNDER) + scale.zero, Octets);
-        if (count - i >= LANES)
-            memcpy(y + i, &bytes, LANES);
-        else
-            memcpy(y + i, &bytes, count - i);
+    EACH_VECTOR(i, left, count,
+                store_steps(y + i, left, load_some(x + i, left, 0) / scale.scale, scale));
+}
+
+INLINE Reals load_sums(const Word *sums, size_t count) {
+    return __builtin_convertvector((Ints)load_some(sums, count, 0), Reals);
+}
+
+static void requantize(const Word *sums, const float *factors, uint8_t *y, size_t count,
+                       ByteScale scale) {
+    EACH_VECTOR(i, left, count,
+                store_steps(y + i, left,
+                            load_sums(sums + i, left) * load_some(factors + i, left, 0), scale));
+}
+
+static void sums_to_floats(Word *sums, size_t count) {
+    EACH_VECTOR(i, left, count, store_some(sums + i, left, load_sums(sums + i, left)));
+}
+
+static void group_for_nibbles(const float *x, size_t count, NibbleGroup *groups) {
+    enum { VECTORS = NIBBLE_GROUP / LANES };
+    for (size_t first = 0; first < count; first += NIBBLE_GROUP, groups++) {
+        Reals values[VECTORS], peaks = {0}, total = {0};
+        UNROLL(8)
+        for (size_t i = 0; i < VECTORS; i++) {
+            size_t at = first + i * LANES;
+            values[i] = at < count ? load_some(x + at, count - at, 0) : splat(0);
+            peaks = at_least(peaks, magnitude(values[i]));
+        }
+        float peak = greatest_of_lanes(peaks);
+        UNROLL(8)
+        for (size_t i = 0; i < VECTORS; i++) {
+            Reals steps = values[i] / (peak > 0 ? peak : 1) * INT8_MAX + ROUNDER;
+            Octets bytes = __builtin_convertvector(rounded_bits(steps), Octets);
+            memcpy(groups->codes + i * LANES, &bytes, LANES);
+            total += steps - ROUNDER;
+        }
+        groups->scale = peak / INT8_MAX;
+        groups->sum = sum_of_lanes(total);
     }
 }
 
 static void dequantize(const uint8_t *x, float *y, size_t count, ByteScale scale) {
     int32_t sign_bit = scale.is_signed ? 0x80 : 0;
-    for (size_t i = 0; i < count; i += LANES) {
+    EACH_VECTOR(i, left, count, {
         Octets bytes = {0};
-        if (count - i >= LANES)
-            memcpy(&bytes, x + i, LANES);
-        else
-            memcpy(&bytes, x + i, count - i);
+        memcpy(&bytes, x + i, left);
         Ints steps = (__builtin_convertvector(bytes, Ints) ^ sign_bit) - (sign_bit + scale.zero);
-        store_some(y + i, count - i, __builtin_convertvector(steps, Reals) * scale.scale);
-    }
-}
-
-enum { TILE_VECTORS = 2, TILE_COLUMNS = TILE_VECTORS * LANES };
-
-static void pack_vector(const Word *b, const size_t *rows, size_t depth, const size_t *columns,
-                        size_t count, Word *panel) {
-    // Spare lanes repeat the first column and are then cleared.
-    size_t at[LANES];
-    Bits wanted = {0};
-    bool adjacent = count >= LANES;
-    for (size_t lane = 0; lane < LANES; lane++) {
-        at[lane] = columns[lane < count ? lane : 0];
-        wanted[lane] = lane < count ? UINT32_MAX : 0;
-        adjacent = adjacent && at[lane] == columns[0] + lane;
-    }
-    for (size_t k = 0; k < depth && adjacent; k++)
-        store(panel + k * TILE_COLUMNS, load(b + rows[k] + at[0]));
-    // The windows of an image's row end within a vector, and go on in the next row.
-    size_t turn = 1;
-    while (turn < LANES && at[turn] == at[0] + turn)
-        turn++;
-    bool two_runs = !adjacent && count >= LANES && at[turn] >= at[0] + turn;
-    Ints in_first = {0};
-    for (size_t lane = 0; lane < LANES && two_runs; lane++) {
-        in_first[lane] = -(lane < turn);
-        two_runs = lane < turn || at[lane] == at[turn] + lane - turn;
-    }
-    for (size_t k = 0; k < depth && two_runs; k++)
-        store(panel + k * TILE_COLUMNS,
-              pick(in_first, load(b + rows[k] + at[0]), load(b + rows[k] + at[turn] - turn)));
-    for (size_t k = 0; k < depth && !adjacent && !two_runs; k++) {
-        const Word *row = b + rows[k];
-        Bits words = {0};
-        UNROLL(16) for (size_t lane = 0; lane < LANES; lane++) words[lane] = row[at[lane]];
-        store(panel + k * TILE_COLUMNS, (Reals)(words & wanted));
-    }
-}
-
-static void pack(const Word *b, const size_t *rows, size_t depth, const size_t *columns,
-                 size_t count, Word *panel) {
-    bool unbroken = count == TILE_COLUMNS;
-    UNROLL(32)
-    for (size_t j = 1; j < TILE_COLUMNS; j++)
-        unbroken = unbroken && columns[j] == columns[0] + j;
-    for (size_t k = 0, first = columns[0]; k < depth && unbroken; k++)
-        memcpy(panel + k * TILE_COLUMNS, b + rows[k] + first, TILE_COLUMNS * sizeof *panel);
-    for (size_t j = 0; j < count && !unbroken; j += LANES)
-        pack_vector(b, rows, depth, columns + j, count - j, panel + j);
-}
-
-INLINE Reals repeat_word(const Word *word) { return (Reals)(*word + (Bits){0}); }
-
-#define EACH_SUM                           \
-    UNROLL(6)                              \
-    for (size_t i = 0; i < TILE_ROWS; i++) \
-    UNROLL(2) for (size_t j = 0; j < TILE_VECTORS; j++) if (i < rows && j < vectors)
-
-INLINE void add_terms(bool pairs, size_t rows, size_t vectors, const Word *const *lines,
-                      const Word *panel, size_t k, Reals sums[TILE_ROWS][TILE_VECTORS]) {
-    EACH_SUM {
-        Reals left = repeat_word(lines[i] + k), right = load(panel + k * TILE_COLUMNS + j * LANES);
-        sums[i][j] = pairs ? (Reals)add_pairs((Bits)sums[i][j], (Bits)left, (Bits)right)
-                           : sums[i][j] + left * right;
-    }
-}
-
-// The first three arguments are constants, so the sums stay in registers.
-INLINE void multiply(bool pairs, size_t rows, size_t vectors, const Tile *tile) {
-    enum { STRIDE = 8 };
-    Reals sums[TILE_ROWS][TILE_VECTORS];
-    const Word *a = tile->a, *panel = tile->panel, *start = tile->start;
-    Word *c = tile->c;
-    size_t a_stride = tile->a_stride, c_stride = tile->c_stride;
-    EACH_SUM { sums[i][j] = start ? repeat_word(start + i) : load(c + i * c_stride + j * LANES); }
-    const Word *lines[TILE_ROWS];
-    UNROLL(6)
-    for (size_t i = 0; i < TILE_ROWS; i++) {
-        lines[i] = a + (i < rows ? i : 0) * a_stride;
-        // Hidden, so that each row keeps a register and its address is not worked out in the loop.
-        __asm__("" : "+r"(lines[i]));
-    }
-    size_t k = 0, depth = tile->depth;
-    for (; k + STRIDE <= depth; k += STRIDE) {
-        __builtin_prefetch(tile->upcoming[0] + k, 0, 2);
-        __builtin_prefetch(tile->upcoming[1] + k, 0, 2);
-        UNROLL(8)
-        for (size_t step = 0; step < STRIDE; step++)
-            add_terms(pairs, rows, vectors, lines, panel, k + step, sums);
-    }
-    UNROLL(1)
-    for (; k < depth; k++)
-        add_terms(pairs, rows, vectors, lines, panel, k, sums);
-
-    EACH_SUM { store(c + i * c_stride + j * LANES, sums[i][j]); }
-}
-
-INLINE void multiply_rows(bool pairs, size_t rows, const Tile *tile) {
-    if (tile->columns > LANES)
-        multiply(pairs, rows, 2, tile);
-    else
-        multiply(pairs, rows, 1, tile);
-}
-
-INLINE void multiply_tile(bool pairs, const Tile *tile) {
-    switch (tile->rows) {
-    case 1: multiply_rows(pairs, 1, tile); break;
-    case 2: multiply_rows(pairs, 2, tile); break;
-    case 3: multiply_rows(pairs, 3, tile); break;
-    case 4: multiply_rows(pairs, 4, tile); break;
-    case 5: multiply_rows(pairs, 5, tile); break;
-    default: multiply_rows(pairs, TILE_ROWS, tile);
-    }
-}
-
-// Columns that do not fill a vector go through a tile that has room for them.
-static void multiply_ragged(void (*kernel)(const Tile *), const Tile *tile) {
-    Word c[TILE_ROWS][TILE_COLUMNS] = {0};
-    Tile whole = *tile;
-    whole.columns = tile->columns > LANES ? TILE_COLUMNS : LANES;
-    whole.c = c[0];
-    whole.c_stride = TILE_COLUMNS;
-    for (size_t i = 0; i < tile->rows && !tile->start; i++)
-        memcpy(c[i], tile->c + i * tile->c_stride, tile->columns * sizeof(Word));
-    kernel(&whole);
-    for (size_t i = 0; i < tile->rows; i++)
-        memcpy(tile->c + i * tile->c_stride, c[i], tile->columns * sizeof(Word));
-}
-
-// A few columns would leave most lanes idle, so here the lanes run along the depth.
-static void multiply_narrow(const Tile *tile) {
-    enum { SPAN = 256 };
-    float column[SPAN];
-    for (size_t j = 0; j < tile->columns; j++) {
-        Reals sums[TILE_ROWS] = {0};
-        for (size_t first = 0; first < tile->depth; first += SPAN) {
-            size_t count = LESSER(SPAN, tile->depth - first);
-            for (size_t k = 0; k < count; k++)
-                memcpy(&column[k], tile->panel + (first + k) * TILE_COLUMNS + j, sizeof(float));
-            for (size_t k = 0; k < count; k += LANES) {
-                Reals right = load_some(column + k, count - k, 0);
-                UNROLL(6)
-                for (size_t i = 0; i < TILE_ROWS; i++)
-                    sums[i] +=
-                        load_some(tile->a + (i < tile->rows ? i : 0) * tile->a_stride + first + k,
-                                  count - k, 0) *
-                        right;
-            }
-        }
-        for (size_t i = 0; i < tile->rows; i++) {
-            float *c = (float *)tile->c + i * tile->c_stride + j;
-            *c = (tile->start ? ((const float *)tile->start)[i] : *c) + sum_of_lanes(sums[i]);
-        }
-    }
-}
-
-static void tile_of_floats(const Tile *tile) {
-    if (tile->columns <= LANES / 8)
-        multiply_narrow(tile);
-    else if (tile->columns % LANES)
-        multiply_ragged(tile_of_floats, tile);
-    else
-        multiply_tile(false, tile);
-}
-
-static void tile_of_pairs(const Tile *tile) {
-    if (tile->columns % LANES)
-        multiply_ragged(tile_of_pairs, tile);
-    else
-        multiply_tile(true, tile);
+        store_some(y + i, left, __builtin_convertvector(steps, Reals) * scale.scale);
+    });
 }
 
 #define MAP_ENTRY(name) map_##name,
 const VectorKernels KERNELS_SYMBOL = {
-    KERNELS_ISA,
-    TILE_COLUMNS,
-    {BINARY_VECTOR_OPS(MAP_ENTRY) UNARY_VECTOR_OPS(MAP_ENTRY)},
-    sum,
-    softmax,
-    standardize,
-    quantize,
-    dequantize,
-    pack,
-    tile_of_floats,
-    tile_of_pairs,
+    .isa = KERNELS_ISA,
+    .tile_columns = TILE_COLUMNS,
+    .largest_in_quads = LARGEST_IN_QUADS,
+    .map = {BINARY_VECTOR_OPS(MAP_ENTRY) UNARY_VECTOR_OPS(MAP_ENTRY)},
+    .sum = sum,
+    .softmax = softmax,
+    .normalize = normalize,
+    .weigh = weigh,
+    .find_range = find_range,
+    .quantize = quantize,
+    .dequantize = dequantize,
+    .requantize = requantize,
+    .sums_to_floats = sums_to_floats,
+    .group_for_nibbles = group_for_nibbles,
+    .multiply = {multiply_floats, multiply_pairs, multiply_quads, multiply_nibbles},
 };

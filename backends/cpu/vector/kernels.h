@@ -22,20 +22,46 @@ typedef struct {
     bool repeats;
 } Operand;
 
-// A float, an int32, or a pair of int16. Matrix products move all three with the same code.
+// A float, an int32, two int16 or four bytes. Matrix products move them all with the same code.
 typedef uint32_t __attribute__((may_alias)) Word;
 
-enum { TILE_ROWS = 6, MAX_TILE_COLUMNS = 32 };
+// What the Words of a product hold. Integers are summed in int32, and wrap.
+typedef enum {
+    TERMS_FLOATS,
+    TERMS_PAIRS,   // of int16
+    TERMS_QUADS,   // uint8 on the left, and int8 within `largest_in_quads` on the right
+    TERMS_NIBBLES, // NibbleGroups on the left, 4-bit codes on the right, and a float sum
+    TERMS_DOUBLES, // these two take two Words each, and have no vector kernel
+    TERMS_LONGS,
+} Terms;
 
-// A block of a matrix product, c = start + a * panel, that is summed in registers.
+enum { TILE_ROWS = 6, NIBBLE_TILE_ROWS = 4, MAX_TILE_COLUMNS = 32, NIBBLE_GROUP = 32 };
+
+// So many floats, as multiples of a scale. For each such group a panel has four rows of codes, one
+// of scales, and perhaps one of zero points. A Word has terms 0 to 3 in the low halves of its
+// bytes, and 4 to 7 in the high ones.
 typedef struct {
-    size_t rows, columns, depth;
-    const Word *a, *panel; // the panel is [depth, tile_columns]
-    size_t a_stride, c_stride;
-    const Word *start; // one for each row, or NULL to add to c
+    int8_t codes[NIBBLE_GROUP];
+    float scale, sum; // the latter is that of the codes
+} NibbleGroup;
+
+// A few rows of c = start + a * b + addend, which are summed in registers.
+typedef struct {
+    size_t rows, columns;
+    const Word *a[TILE_ROWS];
+    const size_t *runs; // a row's terms lie in runs, which start so far into it
+    size_t run_count, run_length;
+    const Word *panels; // each is [depth, tile_columns]
+    size_t panel_stride;
+    bool has_zero_points; // of nibbles; otherwise they are 8
+    const Word *start;    // one for each column, or NULL
+    const float *addend;  // laid out as c, or NULL
+    bool rectifies;       // Relu comes last
     Word *c;
-    const Word *upcoming[2]; // `depth` words of each are fetched into the cache meanwhile
-} Tile;
+    size_t c_stride;
+    uintptr_t ahead; // memory from here on is fetched meanwhile, so much for each four terms
+    size_t ahead_step;
+} Strip;
 
 // An 8-bit type with its scale and zero point.
 typedef struct {
@@ -44,22 +70,41 @@ typedef struct {
     bool is_signed;
 } ByteScale;
 
+// y = (x - mean) / sqrt(variance + epsilon) * scale + bias, over rows of `length`.
+typedef struct {
+    size_t length;
+    float epsilon;
+    bool centred;              // otherwise the mean counts as zero
+    const float *scale, *bias; // the bias may be NULL
+} RowNorm;
+
+// A depthwise convolution: y[i] = start[i] + the sum of x[taps[t] + i] * weights[t][i].
+typedef struct {
+    size_t channels, area;
+    const size_t *taps;
+    const float *weights, *start; // the latter may be NULL
+} Stencil;
+
 typedef struct {
     const char *isa;
     size_t tile_columns;
+    int largest_in_quads; // beyond this magnitude, the sum of two products could saturate
     // `y` may be an operand. A unary operator ignores `b`.
     void (*map[VECTOR_NONE])(Operand a, Operand b, float *y, size_t count);
     float (*sum)(const float *x, size_t count);
     void (*softmax)(const float *x, float *y, size_t count);
-    // y = (x - mean) * factor, where factor = 1 / sqrt(variance + epsilon).
-    void (*standardize)(const float *x, float *y, size_t count, float epsilon);
+    void (*normalize)(const RowNorm *norm, const float *x, float *y);
+    void (*weigh)(const Stencil *stencil, const float *x, float *y);
+    // Widens the range to hold the numbers of x.
+    void (*find_range)(const float *x, size_t count, float *low, float *high);
     void (*quantize)(const float *x, uint8_t *y, size_t count, ByteScale scale);
     void (*dequantize)(const uint8_t *x, float *y, size_t count, ByteScale scale);
-    // Fills the first `count` columns of a panel with b[rows[k] + columns[j]].
-    void (*pack)(const Word *b, const size_t *rows, size_t depth, const size_t *columns,
-                 size_t count, Word *panel);
-    void (*tile_of_floats)(const Tile *tile);
-    void (*tile_of_pairs)(const Tile *tile); // sums int16 products in int32, wrapping
+    // Each sum times its factor, in steps of the byte type, whose own scale is not used.
+    void (*requantize)(const Word *sums, const float *factors, uint8_t *y, size_t count,
+                       ByteScale scale);
+    void (*sums_to_floats)(Word *sums, size_t count);
+    void (*group_for_nibbles)(const float *x, size_t count, NibbleGroup *groups);
+    void (*multiply[TERMS_DOUBLES])(const Strip *strip);
 } VectorKernels;
 
 extern const VectorKernels CPU_PORTABLE_KERNELS, CPU_AVX2_KERNELS, CPU_AVX512_KERNELS;

@@ -39,7 +39,21 @@ enum { LANES = 4 };
 typedef float Reals __attribute__((vector_size(LANES * 4)));
 typedef int32_t Ints __attribute__((vector_size(LANES * 4)));
 typedef uint32_t Bits __attribute__((vector_size(LANES * 4)));
+typedef int16_t Halves __attribute__((vector_size(LANES * 4)));
+typedef uint16_t HalfBits __attribute__((vector_size(LANES * 4)));
 typedef uint8_t Octets __attribute__((vector_size(LANES)));
+
+// Has a vector computed here, into a register.
+#if defined(__AVX2__) && !defined(INSTRUMENTED)
+#define SETTLE(x) __asm__("" : "+v"(x))
+#else
+#define SETTLE(x) ((void)0)
+#endif
+
+// Into the second cache. The address need not be valid.
+INLINE void prefetch(uintptr_t address) {
+    __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
+}
 
 // Subtracting zero, unlike adding it, keeps the sign of a zero.
 INLINE Reals splat(float x) { return x - (Reals){0}; }
@@ -88,8 +102,23 @@ INLINE Reals magnitude(Reals x) { return (Reals)((Ints)x & INT32_MAX); }
 INLINE Reals with_sign_of(Reals x, Reals y) { return (Reals)((Ints)x | ((Ints)y & INT32_MIN)); }
 
 // A NaN in `x` stays.
+#ifdef __AVX512F__
+INLINE Reals at_least(Reals x, Reals bound) { return _mm512_max_ps(bound, x); }
+INLINE Reals at_most(Reals x, Reals bound) { return _mm512_min_ps(bound, x); }
+#elif defined(__AVX2__)
+INLINE Reals at_least(Reals x, Reals bound) { return _mm256_max_ps(bound, x); }
+INLINE Reals at_most(Reals x, Reals bound) { return _mm256_min_ps(bound, x); }
+#else
 INLINE Reals at_least(Reals x, Reals bound) { return pick(x < bound, bound, x); }
 INLINE Reals at_most(Reals x, Reals bound) { return pick(x > bound, bound, x); }
+#endif
+
+INLINE float greatest_of_lanes(Reals x) {
+    float peak = x[0];
+    for (int lane = 1; lane < LANES; lane++)
+        peak = x[lane] > peak ? x[lane] : peak;
+    return peak;
+}
 
 INLINE float sum_of_lanes(Reals x) {
     float sum = 0;
@@ -121,6 +150,34 @@ INLINE Bits add_pairs(Bits sum, Bits a, Bits b) {
            (Bits)((Ints)(a << 16) >> 16) * (Bits)((Ints)(b << 16) >> 16);
 #endif
 }
+
+// For each two bytes, the sum of their products, which must fit.
+INLINE HalfBits multiply_bytes(Bits unsigned_bytes, Bits signed_bytes) {
+#ifdef __AVX512BW__
+    return (HalfBits)_mm512_maddubs_epi16((__m512i)unsigned_bytes, (__m512i)signed_bytes);
+#elif defined(__AVX2__)
+    return (HalfBits)_mm256_maddubs_epi16((__m256i)unsigned_bytes, (__m256i)signed_bytes);
+#else
+    HalfBits a = (HalfBits)unsigned_bytes, b = (HalfBits)signed_bytes;
+    return (a & 0xff) * (HalfBits)((Halves)(b << 8) >> 8) + (a >> 8) * (HalfBits)((Halves)b >> 8);
+#endif
+}
+
+INLINE Bits add_halves(Bits sum, HalfBits halves) {
+    return add_pairs(sum, (Bits)halves, 0x10001 + (Bits){0});
+}
+
+#ifdef __AVX512VNNI__
+enum { LARGEST_IN_QUADS = 128 };
+INLINE Bits add_quads(Bits sum, Bits unsigned_bytes, Bits signed_bytes) {
+    return (Bits)_mm512_dpbusd_epi32((__m512i)sum, (__m512i)unsigned_bytes, (__m512i)signed_bytes);
+}
+#else
+enum { LARGEST_IN_QUADS = INT16_MAX / (2 * UINT8_MAX) };
+INLINE Bits add_quads(Bits sum, Bits unsigned_bytes, Bits signed_bytes) {
+    return add_halves(sum, multiply_bytes(unsigned_bytes, signed_bytes));
+}
+#endif
 
 // Adding this to a float under 2^22 rounds it to an integer, which is then in the low bits.
 #define ROUNDER 0x1.8p23F

@@ -11,10 +11,11 @@ sixteen_lanes = static_library(
   dependencies: support,
 )
 
-foreach name : ['narrow_floats', 'vector_kernels']
+foreach name : ['narrow_floats', 'product_kernels', 'vector_kernels']
   executable(
     'test-' + name.replace('_', '-'),
     'test_' + name + '.c',
+    '../../../backends/edges.c',
     link_with: sixteen_lanes,
     dependencies: [cmocka, cpu_engine],
   )

@@ -46,10 +46,40 @@ static void overflow_saturates_on_request(void **state) {
     }
 }
 
+static float widened(uint16_t half) {
+    float wide = 0;
+    cpu_convert(&(Tensor){TYPE_FLOAT16, .count = 1, .data = &half},
+                &(Tensor){TYPE_FLOAT32, .count = 1, .data = &wide});
+    return wide;
+}
+
+static void assert_narrows_alike(float wide) {
+    uint16_t half = 0;
+    cpu_convert(&(Tensor){TYPE_FLOAT32, .count = 1, .data = &wide},
+                &(Tensor){TYPE_FLOAT16, .count = 1, .data = &half});
+    if (isnan(wide))
+        assert_true(isnan(widened(half)));
+    else
+        assert_int_equal(half, cpu_encode_narrow(TYPE_FLOAT16, wide, false));
+}
+
+static void whole_tensors_of_float16_convert_alike(void **state) {
+    for (uint32_t bits = 0; bits <= UINT16_MAX; bits++) {
+        float value = widened((uint16_t)bits), tie = (value + widened((uint16_t)(bits + 1))) / 2;
+        double expected = cpu_decode_narrow(TYPE_FLOAT16, bits);
+        assert_true(isnan(expected) ? isnan(value) : value == expected);
+        const float wides[] = {value, tie, nextafterf(tie, 0), nextafterf(tie, 2 * tie),
+                               value + 16};
+        for (size_t i = 0; i < COUNT_OF(wides); i++)
+            assert_narrows_alike(wides[i]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_pattern_decodes_and_returns),
         cmocka_unit_test(ties_go_to_even),
+        cmocka_unit_test(whole_tensors_of_float16_convert_alike),
         cmocka_unit_test(overflow_saturates_on_request),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,9 +91,20 @@ static void rows(void **state) {
             assert_near(y[i], exp((double)x[i]) / exponentials, 8, 0);
             variance += (x[i] - mean) * (x[i] - mean) / (double)count;
         }
-        kernels->standardize(x, y, count, 0.25F);
+        const float *scale = random_floats(count, 1), *bias = random_floats(count, 1);
+        kernels->normalize(&(RowNorm){count, 0.25F, true, scale, bias}, x, y);
         for (size_t i = 0; i < count; i++)
-            assert_near(y[i], (x[i] - mean) / sqrt(variance + 0.25), 4, 1e-6);
+            assert_near(y[i], (x[i] - mean) / sqrt(variance + 0.25) * scale[i] + bias[i], 4, 1e-6);
+        kernels->normalize(&(RowNorm){count, 0.25F, false, scale}, x, y);
+        for (size_t i = 0; i < count; i++)
+            assert_near(y[i], x[i] / sqrt(variance + mean * mean + 0.25) * scale[i], 4, 1e-6);
+        float low = 1, high = 1, least = 1, greatest = 1;
+        kernels->find_range(x, count, &low, &high);
+        for (size_t i = 0; i < count; i++) {
+            least = fminf(least, x[i]);
+            greatest = fmaxf(greatest, x[i]);
+        }
+        assert_true(low == least && high == greatest);
     }
 }
 
@@ -115,63 +126,21 @@ static void quantization(void **state) {
     }
 }
 
-typedef union {
-    Word word;
-    float real;
-    int32_t integer;
-    int16_t pair[2];
-} Element;
-
-static Element *random_elements(size_t count, bool pairs) {
-    Element *x = NEW_ARRAY(arena, Element, count);
-    for (size_t i = 0; i < count; i++) {
-        for (int half = 0; half < 2; half++)
-            x[i].pair[half] = (int16_t)g_rand_int_range(generator, -255, 256);
-        if (!pairs)
-            x[i].real = x[i].pair[0];
+static void stencils(void **state) {
+    for (size_t count = 1; count <= LONGEST; count++) {
+        const size_t taps[] = {0, 2 * count};
+        const float *x = random_floats(3 * count, 2), *weights = random_floats(2 * count, 2);
+        float *start = random_floats(count, 2), *y = NEW_ARRAY(arena, float, count);
+        kernels->weigh(&(Stencil){count, 2, taps, weights, start}, x, y);
+        for (size_t i = 0; i < count; i++)
+            assert_near(y[i], start[i] + x[i] * weights[i] + x[taps[1] + i] * weights[count + i], 4,
+                        1e-6);
     }
-    return x;
-}
-
-// `spread` is the distance between columns of b. The product is added twice.
-static void check_tile(bool pairs, size_t height, size_t width, size_t spread) {
-    enum { DEPTH = 5 };
-    Element *a = random_elements(height * DEPTH, pairs), *start = random_elements(height, pairs);
-    Element *b = random_elements(DEPTH * width * spread, pairs);
-    Element *c = NEW_ARRAY(arena, Element, height * width);
-    size_t b_rows[DEPTH], *b_columns = NEW_ARRAY(arena, size_t, width);
-    for (size_t k = 0; k < DEPTH; k++)
-        b_rows[k] = k * width * spread;
-    for (size_t j = 0; j < width; j++)
-        b_columns[j] = j * spread;
-    Word *panel = NEW_ARRAY(arena, Word, DEPTH * kernels->tile_columns);
-    kernels->pack(&b->word, b_rows, DEPTH, b_columns, width, panel);
-    Tile tile = {height, width, DEPTH,        &a->word, panel,
-                 DEPTH,  width, &start->word, &c->word, {&a->word, &a->word}};
-    for (int turn = 0; turn < 2; turn++, tile.start = NULL)
-        (pairs ? kernels->tile_of_pairs : kernels->tile_of_floats)(&tile);
-    for (size_t at = 0; at < height * width; at++) {
-        Element first = start[at / width];
-        double sum = pairs ? (double)first.integer : first.real;
-        for (size_t k = 0; k < DEPTH; k++) {
-            Element x = a[at / width * DEPTH + k], y = b[b_rows[k] + b_columns[at % width]];
-            sum += 2.0 * (pairs ? (double)(x.pair[0] * y.pair[0] + x.pair[1] * y.pair[1])
-                                : x.real * y.real);
-        }
-        assert_true((pairs ? (double)c[at].integer : c[at].real) == sum);
-    }
-}
-
-static void tiles(void **state) {
-    for (size_t height = 1; height <= TILE_ROWS; height++)
-        for (size_t width = 1; width <= kernels->tile_columns; width++)
-            for (size_t variant = 0; variant < 4; variant++)
-                check_tile(variant % 2, height, width, 1 + variant / 2);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(maps), cmocka_unit_test(rows),
-                                       cmocka_unit_test(quantization), cmocka_unit_test(tiles)};
+                                       cmocka_unit_test(quantization), cmocka_unit_test(stencils)};
     arena = arena_create(UNLIMITED);
     generator = g_rand_new_with_seed(1);
     int failures = 0;

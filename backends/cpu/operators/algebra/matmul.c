@@ -1,6 +1,7 @@
 // MatMul, Gemm, and the products of 8-bit matrices.
-#include "backends/cpu/operators/algebra/product.h"
+#include "backends/cpu/operators/algebra/bytes.h"
 #include "backends/cpu/operators/conversion/quantize.h"
+#include "backends/cpu/permutation.h"
 
 #include <math.h>
 
@@ -33,31 +34,43 @@ static bool find_sizes(Job *job, const Shape *a, const Shape *b, Sizes *sizes) {
     return true;
 }
 
-// The product has its tensors, and gets the rest here.
-static bool multiply(Job *job, const Sizes *sizes, bool b_transposed, Product *product) {
-    bool one_b = shape_count(&sizes->b_batch) == 1;
-    size_t batches = shape_count(&sizes->batch);
-    product->batches = one_b ? 1 : batches;
-    product->rows = (size_t)sizes->rows * (one_b ? batches : 1);
-    product->depth = (size_t)sizes->depth;
-    product->columns = (size_t)sizes->columns;
-    product->b_is_fixed = product->b_is_fixed && one_b;
-    if (!product->a || !product->b || !product->c || !cpu_product_prepare(job, product))
+static bool has_one_b(const Sizes *sizes) { return shape_count(&sizes->b_batch) == 1; }
+
+// The product has its operands, and gets its batches here. With one B, all of A is one matrix.
+static bool multiply(Job *job, const Sizes *sizes, const Tensor *a, Product product) {
+    if (!a || !product.b)
         return false;
-    WALK(walk, one_b ? &SCALAR : &sizes->batch,
-         cpu_broadcast_strides(&sizes->a_batch, sizes->batch.rank),
+    size_t batches = shape_count(&sizes->batch);
+    product.a = a->data;
+    product.a_stride = product.b->depth;
+    product.batches = has_one_b(sizes) ? 1 : batches;
+    product.rows = (size_t)sizes->rows * batches / product.batches;
+    if (has_one_b(sizes))
+        return cpu_product_run(job, product);
+    size_t *starts = job_buffer(job, 2 * batches, sizeof *starts);
+    if (!starts)
+        return false;
+    WALK(walk, &sizes->batch, cpu_broadcast_strides(&sizes->a_batch, sizes->batch.rank),
          cpu_broadcast_strides(&sizes->b_batch, sizes->batch.rank)) {
         for (size_t i = 0; i < walk.length; i++) {
-            size_t left = cpu_walk_at(&walk, 0, i), right = cpu_walk_at(&walk, 1, i);
-            product->a_starts[walk.start + i] = left * product->rows * product->depth;
-            product->b_starts[walk.start + i] = right * product->depth * product->columns;
+            starts[walk.start + i] = cpu_walk_at(&walk, 0, i) * product.rows * product.a_stride;
+            starts[batches + walk.start + i] = cpu_walk_at(&walk, 1, i);
         }
     }
-    for (size_t k = 0; k < product->depth; k++)
-        product->b_rows[k] = b_transposed ? k : k * product->columns;
-    for (size_t j = 0; j < product->columns; j++)
-        product->b_columns[j] = b_transposed ? j * product->depth : j;
+    product.a_starts = starts;
+    product.b_choices = starts + batches;
     return cpu_product_run(job, product);
+}
+
+// Of the input B. The product gets its `c` here.
+static bool multiply_plainly(Job *job, const Sizes *sizes, const Tensor *a, bool transposed,
+                             Product *product, Tensor *y) {
+    ElementType type = cpu_product_type(y->type);
+    product->b =
+        cpu_panels_of_input(job, 1, (size_t)sizes->depth, (size_t)sizes->columns, transposed);
+    product->c = job_workspace(job, y, type);
+    product->epilogue = cpu_chain_of(job, &y->shape);
+    return multiply(job, sizes, job_converted(job, a, type), *product);
 }
 
 static bool matmul(Job *job) {
@@ -66,18 +79,8 @@ static bool matmul(Job *job) {
     if (!find_sizes(job, &a->shape, &b->shape, &sizes))
         return false;
     Tensor *y = job_result(job, a->type, &sizes.result);
-    if (!y)
-        return false;
-    ElementType type = cpu_product_type(y->type);
-    Product product = {.a = job_converted(job, a, type),
-                       .b = job_converted(job, b, type),
-                       .c = cpu_workspace(job, y, type),
-                       .b_is_fixed = job_is_constant(job, 1),
-                       .epilogue = cpu_chain_of(job, &y->shape)};
-    if (!multiply(job, &sizes, false, &product))
-        return false;
-    cpu_deliver(product.c, y);
-    return true;
+    Product product = {0};
+    return y && multiply_plainly(job, &sizes, a, false, &product, y) && cpu_deliver(product.c, y);
 }
 
 static Shape matrix_shape(const Tensor *matrix, bool transposed) {
@@ -125,21 +128,20 @@ static bool gemm(Job *job) {
     if (!y)
         return false;
     if (a_transposed) {
-        Tensor *upright = job_temporary(job, a->type, &a_shape);
+        Tensor *upright = job_unfilled(job, a->type, &a_shape);
         if (!upright)
             return false;
-        Strides strides = cpu_strides(&a_shape);
-        strides.along[a_shape.rank - 2] = 1;
-        strides.along[a_shape.rank - 1] = sizes.rows;
-        cpu_copy_strided(upright, &a_shape, a, 0, strides);
+        cpu_transpose_planes(job->context->threads, upright, a, shape_count(&sizes.a_batch),
+                             (size_t)sizes.depth, (size_t)sizes.rows);
         a = upright;
     }
-    ElementType type = cpu_product_type(y->type);
-    Product product = {.a = job_converted(job, a, type),
-                       .b = job_converted(job, b, type),
-                       .c = cpu_workspace(job, y, type),
-                       .b_is_fixed = job_is_constant(job, 1)};
-    return multiply(job, &sizes, b_transposed, &product) && scale_and_add(job, product.c, y);
+    // The usual layer needs no second pass.
+    bool plain = y->type == TYPE_FLOAT32 && node_float(job->node, "alpha") == 1 &&
+                 (!c || (node_float(job->node, "beta") == 1 && c->shape.rank == 1 &&
+                         c->count == (size_t)sizes.columns));
+    Product product = {.start = plain && c ? c->data : NULL};
+    return multiply_plainly(job, &sizes, a, b_transposed, &product, y) &&
+           (plain || scale_and_add(job, product.c, y));
 }
 
 // A scale or zero point with a shape that broadcasts. A vector for A has one element a row.
@@ -154,31 +156,47 @@ static const Tensor *aligned(const Tensor *parameter, bool by_row, Tensor *view)
     return view;
 }
 
-static bool multiply_bytes(Job *job, Sizes sizes, size_t b_index, size_t a_zero, size_t b_zero,
-                           Tensor *sums) {
-    size_t depth = (size_t)sizes.depth;
-    Lanes a_lanes = {shape_count(&sizes.a_batch) * (size_t)sizes.rows, depth, 1};
-    Lanes b_lanes = {shape_count(&sizes.b_batch), depth, (size_t)sizes.columns};
-    Tensor view;
-    Product product = {.c = sums};
-    product.b_is_fixed =
-        job_is_constant(job, b_index) && (!job_input(job, b_zero) || job_is_constant(job, b_zero));
-    product.a =
-        cpu_pair_up(job, job_input(job, 0), aligned(job_input(job, a_zero), true, &view), a_lanes);
-    // Once its panels are kept, B is not read again.
-    product.b = job->memo ? product.a
-                          : cpu_pair_up(job, job_input(job, b_index),
-                                        aligned(job_input(job, b_zero), false, &view), b_lanes);
-    sizes.depth = (sizes.depth + 1) / 2;
-    return multiply(job, &sizes, false, &product);
+// Gives the product its `b` and `start`, and returns its `a`.
+static const Tensor *prepare_bytes(Job *job, const Sizes *sizes, size_t b_index, size_t a_zero,
+                                   size_t b_zero, Product *product) {
+    size_t depth = (size_t)sizes->depth, columns = (size_t)sizes->columns;
+    Tensor views[2];
+    Coded a = {job_input(job, 0),
+               aligned(job_input(job, a_zero), true, &views[0]),
+               {shape_count(&sizes->a_batch) * (size_t)sizes->rows, depth, 1}};
+    Coded b = {job_input(job, b_index),
+               aligned(job_input(job, b_zero), false, &views[1]),
+               {shape_count(&sizes->b_batch), depth, columns}};
+    if (!(product->b = cpu_kept_byte_panels(job, &a))) {
+        Terms terms;
+        const Tensor *words = cpu_right_words(job, has_one_b(sizes) ? &a : NULL, &b, &terms);
+        Matrices matrices = {.values = words,
+                             .count = b.lanes.outer,
+                             .columns = columns,
+                             .run_count = 1,
+                             .run_length = words ? (size_t)words->shape.dims[1] : 0,
+                             .column_stride = 1,
+                             .term_stride = columns};
+        bool fixed = job_is_constant(job, b_index) && (!b.zero || job_is_constant(job, b_zero));
+        product->b = cpu_panels_of(job, terms, &matrices, fixed);
+    }
+    return product->b && cpu_start_byte_sums(job, &a, NULL, product)
+               ? cpu_left_words(job, &a, product->b->terms)
+               : NULL;
 }
 
+// Fused, it has taken in a Cast to float32.
 static bool matmul_integer(Job *job) {
     Sizes sizes;
     if (!find_sizes(job, &job_input(job, 0)->shape, &job_input(job, 1)->shape, &sizes))
         return false;
-    Tensor *y = job_result(job, TYPE_INT32, &sizes.result);
-    return y && multiply_bytes(job, sizes, 1, 2, 3, y);
+    Tensor *y =
+        job_result(job, cpu_node_is_own(job->node) ? TYPE_FLOAT32 : TYPE_INT32, &sizes.result);
+    if (!y)
+        return false;
+    Product product = {.c = y, .epilogue = cpu_chain_of(job, &y->shape)};
+    const Tensor *a = prepare_bytes(job, &sizes, 1, 2, 3, &product);
+    return multiply(job, &sizes, a, product);
 }
 
 static bool qlinear_matmul(Job *job) {
@@ -192,8 +210,8 @@ static bool qlinear_matmul(Job *job) {
     if (!find_sizes(job, &a->shape, &b->shape, &sizes))
         return false;
     Tensor *y = job_result(job, y_zero->type, &sizes.result);
-    Tensor *sums = y ? job_temporary(job, TYPE_INT32, &y->shape) : NULL;
-    if (!sums || !multiply_bytes(job, sizes, B, A_ZERO, B_ZERO, sums))
+    Product product = {0};
+    if (!y || !(a = prepare_bytes(job, &sizes, B, A_ZERO, B_ZERO, &product)))
         return false;
     Tensor a_scale, b_scale;
     aligned(job_input(job, A_SCALE), true, &a_scale);
@@ -205,6 +223,12 @@ static bool qlinear_matmul(Job *job) {
             cpu_broadcasts_to(&a_scale.shape, &shape) && cpu_broadcasts_to(&b_scale.shape, &shape),
             "a scale has the wrong shape");
     double y_scale = cpu_real(job_input(job, Y_SCALE), 0), zero = cpu_real(y_zero, 0);
+    if (a_scale.count == 1 && b_scale.shape.rank <= 1 &&
+        cpu_requantize_in_product(job, cpu_real(&a_scale, 0), &b_scale, y_scale, zero, y, &product))
+        return multiply(job, &sizes, a, product);
+    const Tensor *sums = product.c = job_workspace(job, y, TYPE_INT32);
+    if (!multiply(job, &sizes, a, product))
+        return false;
     WALK(walk, &shape, cpu_broadcast_strides(&a_scale.shape, shape.rank),
          cpu_broadcast_strides(&b_scale.shape, shape.rank)) {
         for (size_t i = 0; i < walk.length; i++) {
@@ -219,7 +243,6 @@ static bool qlinear_matmul(Job *job) {
 
 const CpuOperator CPU_MATMUL_OPERATORS[] = {
     {"MatMul", matmul},
-    {"FusedMatMul", matmul, .own = true},
     {"Gemm", gemm},
     {"MatMulInteger", matmul_integer},
     {"QLinearMatMul", qlinear_matmul},

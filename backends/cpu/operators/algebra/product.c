@@ -1,251 +1,190 @@
 #include "backends/cpu/operators/algebra/product.h"
 
-// A strip of `a` stays in the first cache, and a block of panels in the second.
-enum {
-    BLOCK_DEPTH = 256,
-    BLOCK_COLUMNS = 224,
-    KEPT_DEPTH = 384,
-    KEPT_COLUMNS = 96,
-    CACHE_LINE = 64
-};
+// A block of panels and the one that is being fetched stay in the second cache, while all rows
+// pass.
+enum { BLOCK_BYTES = 128 << 10, MOST_BLOCK_COLUMNS = 512 };
 
 typedef struct {
-    const Product *product;
+    Product product;
     const VectorKernels *vector;
-    const Word *panels; // of a fixed `b`, each of the whole depth
-    size_t column_blocks, block_columns, row_blocks, block_rows;
+    Strip strip;           // what all strips share
+    size_t strips, blocks; // of the rows and of the columns
+    size_t block_columns;
+    size_t bands, band_strips; // each band of strips passes all blocks before the next begins
+    size_t c_stride;
 } Plan;
 
-typedef struct {
-    size_t batch, first_row, end_row, first_column, columns;
-} Part;
-
-static size_t parts_of(size_t count, size_t size) { return size ? (count + size - 1) / size : 0; }
-
-ElementType cpu_product_type(ElementType type) {
-    if (!type_is_float(type))
-        return TYPE_INT64;
-    return type == TYPE_FLOAT64 ? TYPE_FLOAT64 : TYPE_FLOAT32;
+Strip cpu_strip_of(const Panels *panels, size_t matrix) {
+    static const size_t UNBROKEN[] = {0};
+    return (Strip){.columns = panels->columns,
+                   .runs = UNBROKEN,
+                   .run_count = 1,
+                   .run_length = panels->depth,
+                   .panels = panels->words + matrix * panels->matrix_words,
+                   .panel_stride = panels->depth * panels->width,
+                   .has_zero_points = panels->has_zero_points};
 }
 
-Tensor *cpu_workspace(Job *job, Tensor *y, ElementType type) {
-    return y->type == type ? y : job_temporary(job, type, &y->shape);
+static size_t row_start(const Product *product, size_t batch, size_t row) {
+    return (product->a_starts ? product->a_starts[batch] : 0) +
+           (product->a_rows ? product->a_rows[row] : row * product->a_stride);
 }
 
-void cpu_deliver(const Tensor *workspace, Tensor *y) {
-    if (workspace != y)
-        cpu_convert(workspace, y);
+static size_t matrix_of(const Product *product, size_t batch) {
+    return product->b_choices ? product->b_choices[batch] : batch;
 }
 
-bool cpu_product_prepare(Job *job, Product *product) {
-    return (product->a_starts = job_scratch(job, product->batches, sizeof(size_t))) &&
-           (product->b_starts = job_scratch(job, product->batches, sizeof(size_t))) &&
-           (product->b_rows = job_scratch(job, product->depth, sizeof(size_t))) &&
-           (product->b_columns = job_scratch(job, product->columns, sizeof(size_t)));
+static size_t place_in_c(const Plan *plan, size_t batch, size_t row) {
+    const Product *product = &plan->product;
+    return row * plan->c_stride +
+           batch * product->b->columns * (product->side_by_side ? 1 : product->rows);
 }
 
-static int byte_at(const Tensor *tensor, size_t index) {
-    return tensor->type == TYPE_INT8 ? ((const int8_t *)tensor->data)[index]
-                                     : ((const uint8_t *)tensor->data)[index];
-}
-
-Tensor *cpu_pair_up(Job *job, const Tensor *x, const Tensor *zero, Lanes lanes) {
-    const Tensor none = {TYPE_UINT8, .count = 1, .data = &(uint8_t){0}};
-    zero = zero ? zero : &none;
-    if (!cpu_broadcasts_to(&zero->shape, &x->shape)) {
-        job_stop(job, STATUS_ERROR, "a zero point has the wrong shape");
-        return NULL;
-    }
-    size_t length = parts_of(lanes.length, 2);
-    Tensor *pairs = job_temporary(job, TYPE_INT32, &SHAPE(lanes.outer, length, lanes.inner));
-    int16_t *centred = pairs ? job_scratch(job, x->count, sizeof *centred) : NULL;
-    if (!centred)
-        return NULL;
-    WALK(walk, &x->shape, cpu_broadcast_strides(&zero->shape, x->shape.rank))
-    for (size_t i = 0; i < walk.length; i++)
-        centred[walk.start + i] =
-            (int16_t)(byte_at(x, walk.start + i) - byte_at(zero, cpu_walk_at(&walk, 0, i)));
-    for (size_t outer = 0; outer < lanes.outer && x->count; outer++) {
-        for (size_t k = 0; k < lanes.length; k++, centred += lanes.inner) {
-            Word *line = (Word *)pairs->data + (outer * length + k / 2) * lanes.inner;
-            for (size_t i = 0; i < lanes.inner; i++)
-                line[i] |= (Word)(uint16_t)centred[i] << k % 2 * 16;
-        }
-    }
-    return pairs;
-}
-
-static void pack_panels(const Plan *plan, const Part *part, size_t first, size_t depth,
-                        Word *panels) {
-    const Product *product = plan->product;
-    size_t width = plan->vector->tile_columns;
-    const size_t *columns = product->b_columns + part->first_column;
-    // Where rows are unbroken, a few are read from end to end, which the processor can foresee.
-    size_t band = columns[part->columns - 1] == columns[0] + part->columns - 1 ? 16 : depth;
-    for (size_t k = 0; k < depth; k += band)
-        for (size_t j = 0; j < part->columns; j += width)
-            plan->vector->pack((const Word *)product->b->data + product->b_starts[part->batch],
-                               product->b_rows + first + k, LESSER(band, depth - k), columns + j,
-                               LESSER(width, part->columns - j), panels + j * depth + k * width);
-}
-
-typedef struct {
-    const Word *lines[3 * TILE_ROWS];
-    size_t count;
-} Upcoming;
-
-// What the next rows of a block will read and write. Much of it is in main memory by then.
-static void list_upcoming(const Plan *plan, const Word *a, size_t at, size_t rows, bool ends,
-                          Upcoming *upcoming) {
-    const Product *product = plan->product;
-    const Link *link = product->epilogue.links;
-    bool adds_tensor = ends && product->epilogue.count && link->count == product->c->count;
-    upcoming->count = 0;
-    for (size_t i = 0; i < rows; i++)
-        upcoming->lines[upcoming->count++] = a + i * product->depth;
-    for (size_t i = 0; i < rows; i++)
-        upcoming->lines[upcoming->count++] =
-            (const Word *)product->c->data + at + i * product->columns;
-    for (size_t i = 0; i < rows && adds_tensor && link->operand; i++)
-        upcoming->lines[upcoming->count++] =
-            (const Word *)link->operand + at + i * product->columns;
-}
-
-// Adds the terms [first, first + depth). `panel_depth` is that of the panels as they lie.
-static void multiply_block(const Plan *plan, const Part *part, size_t first, size_t depth,
-                           const Word *panels, size_t panel_depth) {
-    const Product *product = plan->product;
-    const VectorKernels *vector = plan->vector;
-    void (*multiply)(const Tile *) =
-        product->c->type == TYPE_FLOAT32 ? vector->tile_of_floats : vector->tile_of_pairs;
-    Word *c = product->c->data, start[TILE_ROWS] = {0};
-    Tile tile = {.depth = depth,
-                 .a_stride = product->depth,
-                 .c_stride = product->columns,
-                 .start = first ? NULL : start};
-    for (size_t row = part->first_row; row < part->end_row; row += tile.rows) {
-        size_t left = part->end_row - row, line = part->batch * product->rows + row;
-        size_t at = line * product->columns + part->first_column;
-        // Two tiles of four rows keep more products in flight than one of six and one of two.
-        tile.rows = left > TILE_ROWS && left < 2 * TILE_ROWS ? left / 2 : LESSER(left, TILE_ROWS);
-        tile.a = (const Word *)product->a->data + product->a_starts[part->batch] +
-                 row * product->depth + first;
-        for (size_t i = 0; i < tile.rows && product->bias && !first; i++)
-            start[i] = ((const Word *)product->bias->data)[(line + i) % product->bias->count];
-        Upcoming upcoming;
-        size_t next_rows = LESSER(left - tile.rows, TILE_ROWS), fetched = 0;
-        list_upcoming(plan, tile.a + tile.rows * product->depth, at + tile.rows * product->columns,
-                      next_rows, first + depth == product->depth, &upcoming);
-        for (size_t j = 0; j < part->columns; j += vector->tile_columns) {
-            for (size_t i = 0; i < COUNT_OF(tile.upcoming); i++)
-                tile.upcoming[i] = fetched < upcoming.count ? upcoming.lines[fetched++] : tile.a;
-
-            tile.columns = LESSER(vector->tile_columns, part->columns - j);
-            tile.panel = panels + j * panel_depth;
-            tile.c = c + at + j;
-            multiply(&tile);
-        }
-        for (size_t i = 0; i < tile.rows && first + depth == product->depth; i++)
-            cpu_chain_apply(&product->epilogue, product->c->data, product->c->data,
-                            at + i * product->columns, part->columns);
+static void finish_strip(const Plan *plan, const Strip *strip, size_t at, size_t column) {
+    const Product *product = &plan->product;
+    Terms terms = product->b->terms;
+    bool converts =
+        product->c->type == TYPE_FLOAT32 && (terms == TERMS_PAIRS || terms == TERMS_QUADS);
+    for (size_t i = 0; i < strip->rows; i++, at += plan->c_stride) {
+        Word *sums = strip->c + i * strip->c_stride;
+        if (product->factors)
+            plan->vector->requantize(sums, product->factors + column,
+                                     (uint8_t *)product->c->data + at, strip->columns,
+                                     product->bytes);
+        if (converts)
+            plan->vector->sums_to_floats(sums, strip->columns);
+        if (product->epilogue.count)
+            cpu_chain_apply(&product->epilogue, product->c->data, product->c->data, at,
+                            strip->columns);
     }
 }
 
-static void multiply_part(const Plan *plan, const Part *part) {
-    _Alignas(CACHE_LINE) Word panels[BLOCK_DEPTH * BLOCK_COLUMNS];
-    size_t total = plan->product->depth, first = 0;
-    size_t step =
-        total ? parts_of(total, parts_of(total, plan->panels ? KEPT_DEPTH : BLOCK_DEPTH)) : 0;
-    do {
-        size_t depth = LESSER(step, total - first);
-        if (plan->panels) {
-            multiply_block(plan, part, first, depth,
-                           plan->panels + part->first_column * total +
-                               first * plan->vector->tile_columns,
-                           total);
-        } else {
-            pack_panels(plan, part, first, depth, panels);
-            multiply_block(plan, part, first, depth, panels, depth);
-        }
-        first += depth;
-    } while (first < total);
+static void multiply_strip(const Plan *plan, size_t batch, size_t block, size_t index) {
+    const Product *product = &plan->product;
+    const Panels *b = product->b;
+    size_t row = index * product->rows / plan->strips, first = block * plan->block_columns;
+    size_t at = place_in_c(plan, batch, row) + first;
+    size_t column = first + (product->side_by_side ? batch * b->columns : 0);
+    Word sums[TILE_ROWS * MOST_BLOCK_COLUMNS];
+    Strip strip = plan->strip;
+    strip.rows = (index + 1) * product->rows / plan->strips - row;
+    strip.columns = LESSER(plan->block_columns, b->columns - first);
+    for (size_t i = 0; i < strip.rows; i++)
+        strip.a[i] = (const Word *)product->a + row_start(product, batch, row + i);
+    strip.panels += matrix_of(product, batch) * b->matrix_words + first * b->depth;
+    strip.start = product->start ? (const Word *)product->start + column : NULL;
+    strip.addend = strip.addend ? strip.addend + at : NULL;
+    strip.c = product->factors ? sums : (Word *)product->c->data + at;
+    strip.c_stride = product->factors ? strip.columns : plan->c_stride;
+    // Each strip fetches its share of the next block, which is mostly in main memory.
+    size_t bytes = plan->block_columns * b->depth * sizeof(Word);
+    strip.ahead =
+        (uintptr_t)strip.panels + bytes + bytes * (index % plan->band_strips) / plan->band_strips;
+    plan->vector->multiply[b->terms](&strip);
+    finish_strip(plan, &strip, at, column);
 }
 
 static void multiply_share(const void *context, size_t from, size_t to) {
     const Plan *plan = context;
-    const Product *product = plan->product;
-    for (size_t index = from; index < to; index++) {
-        size_t row = index % plan->row_blocks * plan->block_rows, strip = index / plan->row_blocks;
-        size_t column = strip % plan->column_blocks * plan->block_columns;
-        multiply_part(plan, &(Part){strip / plan->column_blocks, row,
-                                    LESSER(row + plan->block_rows, product->rows), column,
-                                    LESSER(plan->block_columns, product->columns - column)});
+    for (size_t item = from; item < to; item++) {
+        size_t pass = item / plan->band_strips, band = pass / plan->blocks;
+        size_t index = band % plan->bands * plan->band_strips + item % plan->band_strips;
+        if (index < plan->strips)
+            multiply_strip(plan, band / plan->bands, pass % plan->blocks, index);
     }
-}
-
-// NULL if there is no room, and then the panels are made anew in each run.
-static const Word *kept_panels(Job *job, const Plan *plan) {
-    const Product *product = plan->product;
-    if (job->memo || !product->b_is_fixed)
-        return job->memo;
-    size_t words = (product->columns + MAX_TILE_COLUMNS) * product->depth + CACHE_LINE;
-    char *memory = arena_try_allocate(job->context->arena, words, sizeof(Word));
-    if (memory) {
-        job->memo = memory + -(uintptr_t)memory % CACHE_LINE;
-        pack_panels(plan, &(Part){.columns = product->columns}, 0, product->depth, job->memo);
-    }
-    return job->memo;
 }
 
 static void multiply_wide(const void *context, size_t from, size_t to) {
-    const Product *product = context;
-    for (size_t at = from; at < to; at++) {
-        size_t line = at / product->columns, batch = line / product->rows;
-        size_t left = product->a_starts[batch] + line % product->rows * product->depth;
-        size_t right = product->b_starts[batch] + product->b_columns[at % product->columns];
-        if (product->c->type == TYPE_FLOAT64) {
-            const double *a = product->a->data, *b = product->b->data;
-            double sum = product->bias ? cpu_real(product->bias, line % product->bias->count) : 0;
-            for (size_t k = 0; k < product->depth; k++)
-                sum += a[left + k] * b[right + product->b_rows[k]];
-            cpu_set_real(product->c, at, sum);
-        } else {
-            const uint64_t *a = product->a->data, *b = product->b->data;
-            uint64_t sum = 0;
-            for (size_t k = 0; k < product->depth; k++)
-                sum += a[left + k] * b[right + product->b_rows[k]];
-            cpu_set_whole(product->c, at, sum);
+    const Plan *plan = context;
+    const Product *product = &plan->product;
+    const Strip *strip = &plan->strip;
+    bool real = product->b->terms == TERMS_DOUBLES;
+    for (size_t item = from; item < to; item++) {
+        size_t column = item % strip->columns, line = item / strip->columns;
+        size_t batch = line / product->rows, row = line % product->rows;
+        size_t at = place_in_c(plan, batch, row) + column;
+        const void *b = strip->panels + matrix_of(product, batch) * product->b->matrix_words +
+                        column * strip->panel_stride;
+        double sum = product->start ? ((const double *)product->start)[at % plan->c_stride] : 0;
+        uint64_t whole_sum = 0;
+        for (size_t run = 0, k = 0; run < strip->run_count; run++) {
+            size_t left = row_start(product, batch, row) + strip->runs[run];
+            for (size_t end = k + strip->run_length; k < end; k++, left++)
+                if (real)
+                    sum += ((const double *)product->a)[left] * ((const double *)b)[k];
+                else
+                    whole_sum += ((const uint64_t *)product->a)[left] * ((const uint64_t *)b)[k];
         }
+        if (real)
+            cpu_set_real(product->c, at, sum);
+        else
+            cpu_set_whole(product->c, at, whole_sum);
     }
 }
 
-bool cpu_product_run(Job *job, const Product *product) {
+// The kernels can add a row and a whole tensor, and take the Relu, while the sums are in registers.
+static void take_first_links(Plan *plan) {
+    Product *product = &plan->product;
+    Chain *chain = &product->epilogue;
+    const Link *link = chain->links, *end = link + chain->count;
+    if (link < end && link->op == VECTOR_Add && !product->start && link->repeats == 1 &&
+        link->count == plan->c_stride)
+        product->start = link++->operand;
+    if (link < end && link->op == VECTOR_Add && link->count == product->c->count)
+        plan->strip.addend = link++->operand;
+    if (link < end && link->op == VECTOR_Relu)
+        plan->strip.rectifies = link++;
+    chain->count = (size_t)(end - link);
+    memmove(chain->links, link, chain->count * sizeof *link);
+}
+
+static void split_work(Plan *plan, size_t threads) {
+    const Product *product = &plan->product;
+    const Panels *b = product->b;
+    plan->strips =
+        cpu_parts(product->rows, b->terms == TERMS_NIBBLES ? NIBBLE_TILE_ROWS : TILE_ROWS);
+    // The threads share whichever operand is smaller.
+    plan->bands = product->batches < threads && product->rows > b->columns ? threads : 1;
+    plan->band_strips = cpu_parts(plan->strips, plan->bands);
+    size_t panels = cpu_parts(b->columns, b->width);
+    size_t most = LESSER(BLOCK_BYTES / (GREATER(plan->strip.panel_stride, 1) * sizeof(Word)),
+                         MOST_BLOCK_COLUMNS / b->width);
+    size_t blocks = cpu_parts(panels, GREATER(most, 1));
+    if (product->batches * plan->bands < threads)
+        blocks = cpu_parts(blocks, threads) * threads;
+    plan->block_columns = cpu_parts(panels, blocks) * b->width;
+    plan->blocks = cpu_parts(b->columns, plan->block_columns);
+    plan->strip.ahead_step =
+        cpu_parts((b->terms == TERMS_NIBBLES ? 6 : 16) * b->width, plan->band_strips);
+}
+
+bool cpu_product_run(Job *job, Product product) {
+    const Panels *b = product.b;
+    if (!product.a || !b || !product.c)
+        return false;
     Threads *threads = job->context->threads;
-    double depth = (double)product->depth, products = (double)product->c->count * depth;
+    double products = (double)product.c->count * (double)b->depth;
     if (!job_spend(job, products))
         return false;
-    if (type_size(product->c->type) != sizeof(Word)) {
-        cpu_parallel(threads, product->c->count, depth, multiply_wide, product);
+    Plan plan = {.product = product,
+                 .vector = job->context->vector,
+                 .strip = cpu_strip_of(b, 0),
+                 .c_stride = b->columns * (product.side_by_side ? product.batches : 1)};
+    if (product.runs) {
+        plan.strip.runs = product.runs;
+        plan.strip.run_count = product.run_count;
+        plan.strip.run_length /= product.run_count;
+    }
+    if (b->terms >= TERMS_DOUBLES) {
+        cpu_parallel(threads, product.c->count, (double)b->depth, multiply_wide, &plan);
         return true;
     }
-    Plan plan = {product, job->context->vector};
-    size_t width = plan.vector->tile_columns;
-    plan.panels = kept_panels(job, &plan);
-    plan.block_columns =
-        parts_of(parts_of(product->columns,
-                          parts_of(product->columns, plan.panels ? KEPT_COLUMNS : BLOCK_COLUMNS)),
-                 width) *
-        width;
-    plan.column_blocks = parts_of(product->columns, plan.block_columns);
-
-    // Rows are split only to even out the threads, since each part gathers its panels anew.
-    size_t strips = product->batches * plan.column_blocks;
-    size_t helpers = (size_t)cpu_threads_count(threads);
-    size_t splits = strips < 8 * helpers && strips % helpers ? helpers : 1;
-    plan.block_rows = parts_of(parts_of(product->rows, splits), TILE_ROWS) * TILE_ROWS;
-    plan.row_blocks = parts_of(product->rows, plan.block_rows);
-    size_t parts = strips * plan.row_blocks;
-    cpu_parallel(threads, parts, products / (double)(parts * plan.vector->tile_columns),
-                 multiply_share, &plan);
+    if (b->terms == TERMS_NIBBLES)
+        plan.strip.run_length = product.a_stride * sizeof(Word) / sizeof(NibbleGroup);
+    if (b->terms == TERMS_FLOATS || b->terms == TERMS_NIBBLES)
+        take_first_links(&plan);
+    split_work(&plan, cpu_threads_count(threads));
+    size_t items = product.batches * plan.bands * plan.blocks * plan.band_strips;
+    cpu_parallel(threads, items, products / (double)(items * b->width) + 50, multiply_share, &plan);
     return true;
 }

@@ -1,35 +1,36 @@
-// Batches of matrix products, c = bias + a * b, which also serve as convolutions.
+// Batches of matrix products, c = start + a * b, which also serve as convolutions.
 //
-// The right-hand matrix is given by two tables of offsets, so it may be transposed, or be the
-// windows of an image, without a copy. It is gathered into panels a block at a time.
+// The rows of `a` are read where they lie, so they may be the windows of an image whose channels
+// come last. Each sum runs over its whole depth in one order, however the work is split.
 #pragma once
 
+#include "backends/cpu/operators/algebra/panels.h"
 #include "backends/cpu/operators/math/chain.h"
 
 typedef struct {
-    size_t batches, rows, depth, columns;
-    // All float32, float64 or int64. Or `a` and `b` are int32 that each hold two int16, which are
-    // multiplied pairwise into an int32 `c`.
-    const Tensor *a, *b;
-    const Tensor *bias;                    // NULL, or one for each row of `c`, repeating
-    Tensor *c;                             // [batches, rows, columns]
-    size_t *a_starts;                      // for each batch, where its [rows, depth] starts
-    size_t *b_starts, *b_rows, *b_columns; // b[b_starts[batch] + b_rows[k] + b_columns[j]]
-    bool b_is_fixed; // the same in every batch and run, so that its panels can be kept
+    size_t batches, rows;
+
+    const void *a; // offsets count Words, or the elements of a 64-bit type
+    size_t a_stride;
+    const size_t *a_rows;   // where each row starts, in place of the stride; may be NULL
+    const size_t *a_starts; // for each batch; may be NULL if there is one
+    const size_t *runs;     // as in a Strip; NULL if a row is unbroken
+    size_t run_count;
+
+    const Panels *b;
+    const size_t *b_choices; // the matrix of each batch; NULL if they go in order
+
+    // Of the type of the sums. Sums in int32 may also become float32, or bytes by `factors`.
+    Tensor *c;
+    bool side_by_side;    // the batches share the rows of c, and do not follow each other
+    const void *start;    // one sum for each column of c, or NULL
+    const float *factors; // the same
+    ByteScale bytes;
     Chain epilogue;
 } Product;
 
-// The type in which products of a type are summed.
-ElementType cpu_product_type(ElementType type);
+// False also if `a`, `b` or `c` is NULL.
+MUST_CHECK bool cpu_product_run(Job *job, Product product);
 
-// Allocates the tables, all zero, for the sizes that are set.
-MUST_CHECK bool cpu_product_prepare(Job *job, Product *product);
-MUST_CHECK bool cpu_product_run(Job *job, const Product *product);
-
-// Makes the pairs for an integer product. The tensor is seen as `lanes`; neighbours along a lane
-// are paired, after `zero`, if any, has been subtracted from them with broadcasting.
-MUST_CHECK Tensor *cpu_pair_up(Job *job, const Tensor *x, const Tensor *zero, Lanes lanes);
-
-// `y` if it has the type, else a temporary of its shape, which cpu_deliver converts into it.
-MUST_CHECK Tensor *cpu_workspace(Job *job, Tensor *y, ElementType type);
-void cpu_deliver(const Tensor *workspace, Tensor *y);
+// A strip of the matrix with that index, from its first column, without rows.
+Strip cpu_strip_of(const Panels *panels, size_t matrix);

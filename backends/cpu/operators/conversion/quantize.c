@@ -63,6 +63,38 @@ static bool byte_scale(const Parameters *parameters, const Tensor *reals, const 
     return true;
 }
 
+typedef struct {
+    const VectorKernels *vector;
+    float *reals;
+    uint8_t *bytes;
+    ByteScale scale;
+    float (*ranges)[16]; // the low and the high of each thread, a cache line apart
+} ByteLoop;
+
+static void quantize_share(const void *context, size_t from, size_t to) {
+    const ByteLoop *loop = context;
+    loop->vector->quantize(loop->reals + from, loop->bytes + from, to - from, loop->scale);
+}
+
+static void dequantize_share(const void *context, size_t from, size_t to) {
+    const ByteLoop *loop = context;
+    loop->vector->dequantize(loop->bytes + from, loop->reals + from, to - from, loop->scale);
+}
+
+static void range_share(const void *context, size_t from, size_t to) {
+    const ByteLoop *loop = context;
+    float *range = loop->ranges[cpu_thread_place()];
+    loop->vector->find_range(loop->reals + from, to - from, &range[0], &range[1]);
+}
+
+static bool convert_bytes(const Job *job, Share *share, const Tensor *reals, const Tensor *bytes,
+                          ByteScale scale) {
+    ByteLoop loop = {
+        .vector = job->context->vector, .reals = reals->data, .bytes = bytes->data, .scale = scale};
+    cpu_parallel(job->context->threads, reals->count, 0.7, share, &loop);
+    return true;
+}
+
 static bool quantize(Job *job) {
     const Tensor *x = job_input(job, 0), *scale = job_input(job, 1), *zero = job_input(job, 2);
     Parameters parameters;
@@ -82,10 +114,8 @@ static bool quantize(Job *job) {
     if (!y)
         return false;
     ByteScale bytes;
-    if (precision == TYPE_FLOAT32 && byte_scale(&parameters, x, y, &bytes)) {
-        job->context->vector->quantize(x->data, y->data, y->count, bytes);
-        return true;
-    }
+    if (precision == TYPE_FLOAT32 && byte_scale(&parameters, x, y, &bytes))
+        return convert_bytes(job, quantize_share, x, y, bytes);
     bool saturate = job_int(job, "saturate");
     for (size_t i = 0; i < y->count; i++) {
         size_t at = parameter_at(&parameters, i);
@@ -111,10 +141,8 @@ static bool dequantize(Job *job) {
     if (!y)
         return false;
     ByteScale bytes;
-    if (byte_scale(&parameters, y, x, &bytes)) {
-        job->context->vector->dequantize(x->data, y->data, y->count, bytes);
-        return true;
-    }
+    if (byte_scale(&parameters, y, x, &bytes))
+        return convert_bytes(job, dequantize_share, y, x, bytes);
     for (size_t i = 0; i < y->count; i++) {
         size_t at = parameter_at(&parameters, i);
         cpu_set_real(y, i, (cpu_real(x, i) - zero_at(&parameters, at)) * cpu_real(scale, at));
@@ -129,17 +157,56 @@ static bool quantize_dynamically(Job *job) {
     Tensor *zero = job_output(job, 2, TYPE_UINT8, &SCALAR);
     if (!y || !scale || !zero)
         return false;
+    size_t threads = cpu_threads_count(job->context->threads);
+    ByteLoop loop = {.vector = job->context->vector, .reals = x->data};
+    if (!(loop.ranges = job_scratch(job, threads, sizeof *loop.ranges)))
+        return false;
+    cpu_parallel(job->context->threads, x->count, 0.5, range_share, &loop);
     float low = 0, high = 0;
-    for (size_t i = 0; i < x->count; i++) {
-        low = fminf(low, ((const float *)x->data)[i]);
-        high = fmaxf(high, ((const float *)x->data)[i]);
+    for (size_t i = 0; i < threads; i++) {
+        low = LESSER(low, loop.ranges[i][0]);
+        high = GREATER(high, loop.ranges[i][1]);
     }
     float step = high > low ? (high - low) / UINT8_MAX : 1;
     cpu_set_real(scale, 0, step);
     cpu_set_quantized(zero, 0, -low / step, 0);
-    if (x->count)
-        job->context->vector->quantize(x->data, y->data, x->count,
-                                       (ByteScale){step, (int)cpu_whole(zero, 0)});
+    return convert_bytes(job, quantize_share, x, y, (ByteScale){step, (int)cpu_whole(zero, 0)});
+}
+
+typedef struct {
+    const VectorKernels *vector;
+    VectorOp op;
+    uint8_t *bytes[3];
+    ByteScale scales[3];
+} PairLoop;
+
+static void combine_share(const void *context, size_t from, size_t to) {
+    enum { SPAN = 1024 };
+    const PairLoop *loop = context;
+    float reals[2][SPAN];
+    for (; from < to; from += SPAN) {
+        size_t count = LESSER(SPAN, to - from);
+        for (size_t i = 0; i < 2; i++)
+            loop->vector->dequantize(loop->bytes[i] + from, reals[i], count, loop->scales[i]);
+        loop->vector->map[loop->op]((Operand){reals[0]}, (Operand){reals[1]}, reals[0], count);
+        loop->vector->quantize(reals[0], loop->bytes[2] + from, count, loop->scales[2]);
+    }
+}
+
+// The operator `op` between two DequantizeLinear and a QuantizeLinear. The inputs are two byte
+// tensors of one shape, and then the scale and the zero point of each and of the result.
+static bool combine_bytes(Job *job) {
+    Tensor *y = job_result(job, job_input(job, 7)->type, &job_input(job, 0)->shape);
+    if (!y)
+        return false;
+    PairLoop loop = {job->context->vector, cpu_vector_op_named(node_string(job->node, "op"))};
+    for (size_t i = 0; i < 3; i++) {
+        const Tensor *zero = job_input(job, 3 + 2 * i);
+        loop.bytes[i] = i < 2 ? job_input(job, i)->data : y->data;
+        loop.scales[i] = (ByteScale){(float)cpu_real(job_input(job, 2 + 2 * i), 0),
+                                     (int)cpu_whole(zero, 0), zero->type == TYPE_INT8};
+    }
+    cpu_parallel(job->context->threads, y->count, 1, combine_share, &loop);
     return true;
 }
 
@@ -147,5 +214,6 @@ const CpuOperator CPU_QUANTIZE_OPERATORS[] = {
     {"QuantizeLinear", quantize},
     {"DequantizeLinear", dequantize},
     {"DynamicQuantizeLinear", quantize_dynamically},
+    {"QuantizedPair", combine_bytes},
     {0},
 };

@@ -21,7 +21,7 @@ Chain cpu_chain_of(const Job *job, const Shape *shape) {
     for (size_t i = names.count; i-- > 0;) {
         VectorOp op = cpu_vector_op_named((const char *)names.items[i].data);
         Link *link = &chain.links[i];
-        *link = (Link){job->context->vector->map[op], swapped.items[i]};
+        *link = (Link){.op = op, .map = job->context->vector->map[op], .swapped = swapped.items[i]};
         if (cpu_vector_op_is_binary(op)) {
             const Tensor *operand = job_input(job, --input);
             cpu_link_fits(&operand->shape, shape, link);
@@ -55,14 +55,20 @@ void cpu_chain_apply(const Chain *chain, const float *x, float *y, size_t from, 
 }
 
 typedef struct {
-    Chain chain;
+    const Chain *chain;
     const float *x;
     float *y;
 } ChainLoop;
 
 static void chain_share(const void *context, size_t from, size_t to) {
     const ChainLoop *loop = context;
-    cpu_chain_apply(&loop->chain, loop->x, loop->y, from, to - from);
+    cpu_chain_apply(loop->chain, loop->x, loop->y, from, to - from);
+}
+
+void cpu_chain_run(const Job *job, const Chain *chain, const Tensor *x, Tensor *y) {
+    if (chain->count)
+        cpu_parallel(job->context->threads, y->count, (double)chain->count / 2, chain_share,
+                     &(ChainLoop){chain, x->data, y->data});
 }
 
 static bool run_chain(Job *job) {
@@ -70,9 +76,9 @@ static bool run_chain(Job *job) {
     Tensor *y = job_result(job, x->type, &x->shape);
     if (!y)
         return false;
-    ChainLoop loop = {cpu_chain_of(job, &y->shape), x->data, y->data};
-    cpu_parallel(job->context->threads, y->count, (double)loop.chain.count, chain_share, &loop);
+    Chain chain = cpu_chain_of(job, &y->shape);
+    cpu_chain_run(job, &chain, x, y);
     return true;
 }
 
-const CpuOperator CPU_CHAIN_OPERATORS[] = {{"Chain", run_chain, .own = true}, {0}};
+const CpuOperator CPU_CHAIN_OPERATORS[] = {{"Chain", run_chain}, {0}};

@@ -1,4 +1,5 @@
 // Powers, logarithms, and the other functions that the C library has.
+#include "backends/cpu/operators/math/chain.h"
 #include "backends/cpu/operators/math/elementwise.h"
 
 #include <math.h>
@@ -37,6 +38,15 @@ static bool power(Job *job) {
     Tensor *y = cpu_common_shape(job, &shape) ? job_result(job, bases->type, &shape) : NULL;
     if (!y)
         return false;
+    double only = exponents->count == 1 ? cpu_real(exponents, 0) : 0;
+    if (y->type == TYPE_FLOAT32 && (only == 2 || only == 3)) {
+        Link times = {.map = job->context->vector->map[VECTOR_Mul],
+                      .operand = bases->data,
+                      .repeats = 1,
+                      .count = y->count};
+        cpu_chain_run(job, &(Chain){(size_t)only - 1, {times, times}}, bases, y);
+        return true;
+    }
     WALK(walk, &shape, cpu_broadcast_strides(&bases->shape, shape.rank),
          cpu_broadcast_strides(&exponents->shape, shape.rank))
     for (size_t i = 0; i < walk.length; i++)

@@ -1,192 +1,268 @@
-// Convolutions, as products of the weights with the windows of the input.
-#include "backends/cpu/operators/algebra/product.h"
+// Convolutions, as products of the input's windows with the filters. They work with the channels
+// last, where a window is a few unbroken runs, and turn any other input and result.
+#include "backends/cpu/operators/algebra/bytes.h"
 #include "backends/cpu/operators/conversion/quantize.h"
 #include "backends/cpu/operators/neural/window.h"
+#include "backends/cpu/permutation.h"
 
 typedef struct {
     Window window;
-    size_t groups, filters, channels; // the last two in one group
+    size_t images, groups, filters, channels; // the last two in one group
+    size_t area;                              // of the kernel
     Shape result;
 } Convolution;
 
-static bool find_convolution(Job *job, const Shape *x, const Shape *weights, const Tensor *bias,
+static bool find_convolution(Job *job, const Shape *weights, const Tensor *bias,
                              Convolution *convolution) {
+    Shape x = job_input(job, 0)->shape;
+    x = job_has_channels_last(job) ? cpu_with_channels_first(&x) : x;
     int64_t groups = job_int(job, "group");
-    if (!cpu_window_find(job, x, weights, &convolution->window))
+    if (!cpu_window_find(job, &x, weights, &convolution->window))
         return false;
     REQUIRE(job,
-            groups > 0 && x->dims[1] % groups == 0 && x->dims[1] / groups == weights->dims[1] &&
+            groups > 0 && x.dims[1] % groups == 0 && x.dims[1] / groups == weights->dims[1] &&
                 weights->dims[0] % groups == 0,
             "the channels do not match");
     REQUIRE(job, !bias || bias->count == (size_t)weights->dims[0], "the bias has the wrong length");
+    convolution->images = (size_t)x.dims[0];
     convolution->groups = (size_t)groups;
     convolution->filters = (size_t)(weights->dims[0] / groups);
     convolution->channels = (size_t)weights->dims[1];
-    convolution->result =
-        cpu_image_shape(x->dims[0], weights->dims[0], &convolution->window.output);
+    convolution->area = shape_count(&convolution->window.kernel);
+    Shape result = cpu_image_shape(x.dims[0], weights->dims[0], &convolution->window.output);
+    convolution->result = job_has_channels_last(job) ? cpu_with_channels_last(&result) : result;
     return true;
 }
 
-// The product has its tensors, with `b` not yet padded, and gets the rest here.
-static bool convolve(Job *job, const Convolution *convolution, Product *product) {
-    const Window *window = &convolution->window;
-    size_t area = shape_count(&window->kernel), plane = shape_count(&window->padded);
-    product->batches = (size_t)convolution->result.dims[0] * convolution->groups;
-    product->rows = convolution->filters;
-    product->depth = convolution->channels * area;
-    product->columns = shape_count(&window->output);
-    product->b = cpu_window_pad(job, window, product->b, 0);
-    const size_t *taps = cpu_window_taps(job, window);
-    if (!product->a || !product->b || !product->c || !taps || !cpu_product_prepare(job, product))
+static const Tensor *turned_input(Job *job, const Convolution *convolution, const Tensor *x) {
+    if (!x || job_has_channels_last(job))
+        return x;
+    Tensor *turned = job_unfilled(job, x->type, &x->shape);
+    if (turned)
+        cpu_transpose_planes(job->context->threads, turned, x, convolution->images,
+                             convolution->groups * convolution->channels,
+                             shape_count(&convolution->window.input));
+    return turned;
+}
+
+// Where the result is made with its channels last, before turn_result takes it to `y`.
+static Tensor *unturned_result(Job *job, Tensor *y) {
+    return !y || job_has_channels_last(job) ? y : job_unfilled(job, y->type, &y->shape);
+}
+
+static bool turn_result(Job *job, const Convolution *convolution, const Tensor *made, Tensor *y) {
+    if (made != y)
+        cpu_transpose_planes(job->context->threads, y, made, convolution->images,
+                             shape_count(&convolution->window.output),
+                             convolution->groups * convolution->filters);
+    return true;
+}
+
+// `weights` has so many elements, or Words of them, for the channels of a group.
+static const Panels *filter_panels(Job *job, const Convolution *convolution, Terms terms,
+                                   const Tensor *weights, size_t channels, bool fixed) {
+    Matrices matrices = {.values = weights,
+                         .count = convolution->groups,
+                         .columns = convolution->filters,
+                         .run_count = convolution->area,
+                         .run_length = channels,
+                         .column_stride = channels * convolution->area,
+                         .run_stride = 1,
+                         .term_stride = convolution->area};
+    return cpu_panels_of(job, terms, &matrices, fixed);
+}
+
+// The product has its `b` and its `c`, and gets the windows of `x` here.
+static bool convolve(Job *job, const Convolution *convolution, const Tensor *x, Word filler,
+                     Product product) {
+    if (!x || !product.b)
         return false;
-    for (size_t i = 0; i < product->batches; i++) {
-        product->a_starts[i] = i % convolution->groups * product->rows * product->depth;
-        product->b_starts[i] = i * convolution->channels * plane;
-    }
-    for (size_t channel = 0; channel < convolution->channels; channel++)
-        for (size_t tap = 0; tap < area; tap++)
-            product->b_rows[channel * area + tap] = channel * plane + taps[tap];
-    cpu_window_starts(window, product->b_columns);
+    const Window *window = &convolution->window;
+    size_t channels = product.b->depth / convolution->area, place = channels * convolution->groups;
+    size_t *taps = cpu_window_taps(job, window, place);
+    size_t *starts = job_buffer(job, convolution->groups, sizeof *starts);
+    product.a = cpu_window_pad(job, window, x->data, convolution->images,
+                               place * type_size(x->type), filler);
+    if (!taps || !starts ||
+        !(product.a_rows = cpu_window_starts(job, window, convolution->images, place)))
+        return false;
+    for (size_t group = 0; group < convolution->groups; group++)
+        starts[group] = group * channels;
+    // The taps of a line are one run if nothing lies between them.
+    int last = window->kernel.rank - 1;
+    size_t joined = convolution->groups == 1 && window->dilations[last] == 1
+                        ? (size_t)window->kernel.dims[last]
+                        : 1;
+    product.run_count = convolution->area / joined;
+    for (size_t run = 0; run < product.run_count; run++)
+        taps[run] = taps[run * joined];
+    product.runs = taps;
+    product.a_starts = starts;
+    product.rows = convolution->images * shape_count(&window->output);
     return cpu_product_run(job, product);
+}
+
+typedef struct {
+    const VectorKernels *vector;
+    Stencil stencil;
+    const float *x;
+    const size_t *starts;
+    const Product *product;
+} DepthwiseLoop;
+
+static void depthwise_share(const void *context, size_t from, size_t to) {
+    const DepthwiseLoop *loop = context;
+    size_t channels = loop->stencil.channels;
+    float *y = loop->product->c->data;
+    for (size_t pixel = from; pixel < to; pixel++) {
+        loop->vector->weigh(&loop->stencil, loop->x + loop->starts[pixel], y + pixel * channels);
+        cpu_chain_apply(&loop->product->epilogue, y, y, pixel * channels, channels);
+    }
+}
+
+// With one filter for each channel, the lanes of a vector run over the groups.
+static bool convolve_depthwise(Job *job, const Convolution *convolution, const Tensor *x,
+                               const Product *product) {
+    const Window *window = &convolution->window;
+    size_t channels = convolution->groups, images = convolution->images;
+    const Tensor *weights = job_converted(job, job_input(job, 1), TYPE_FLOAT32);
+    Tensor *by_tap = weights ? job_unfilled(job, TYPE_FLOAT32, &weights->shape) : NULL;
+    if (!x || !by_tap || !product->c)
+        return false;
+    cpu_transpose_planes(job->context->threads, by_tap, weights, 1, channels, convolution->area);
+    DepthwiseLoop loop = {
+        .vector = job->context->vector,
+        .stencil = {.channels = channels,
+                    .area = convolution->area,
+                    .taps = cpu_window_taps(job, window, channels),
+                    .weights = by_tap->data,
+                    .start = product->start},
+        .x = cpu_window_pad(job, window, x->data, images, channels * sizeof(float), 0),
+        .starts = cpu_window_starts(job, window, images, channels),
+        .product = product};
+    if (!loop.stencil.taps || !loop.x || !loop.starts ||
+        !job_spend(job, (double)product->c->count * (double)convolution->area))
+        return false;
+    cpu_parallel(job->context->threads, product->c->count / channels,
+                 20 + (double)weights->count / 4, depthwise_share, &loop);
+    return true;
 }
 
 static bool conv(Job *job) {
     const Tensor *x = job_input(job, 0), *weights = job_input(job, 1), *bias = job_input(job, 2);
     Convolution convolution;
-    if (!find_convolution(job, &x->shape, &weights->shape, bias, &convolution))
+    if (!find_convolution(job, &weights->shape, bias, &convolution))
         return false;
     Tensor *y = job_result(job, x->type, &convolution.result);
     ElementType type = cpu_product_type(x->type);
-    if (!y || (bias && !(bias = job_converted(job, bias, type))))
+    Tensor *wide = job_workspace(job, y, type);
+    if (!wide || (bias && !(bias = job_converted(job, bias, type))))
         return false;
-    Product product = {.a = job_converted(job, weights, type),
-                       .b = job_converted(job, x, type),
-                       .bias = bias,
-                       .c = cpu_workspace(job, y, type),
-                       .epilogue = cpu_chain_of(job, &y->shape)};
-    if (!convolve(job, &convolution, &product))
+    Chain chain = cpu_chain_of(job, &y->shape);
+    Product product = {.batches = convolution.groups,
+                       .c = unturned_result(job, wide),
+                       .side_by_side = true,
+                       .start = bias ? bias->data : NULL};
+    if (product.c == wide)
+        product.epilogue = chain;
+    x = turned_input(job, &convolution, job_converted(job, x, type));
+    bool depthwise = type == TYPE_FLOAT32 && convolution.channels == 1 && convolution.filters == 1;
+    if (!depthwise && !(product.b = job->memo))
+        product.b =
+            filter_panels(job, &convolution, cpu_terms_of(type), job_converted(job, weights, type),
+                          convolution.channels, job_is_constant(job, 1));
+    if (!(depthwise ? convolve_depthwise(job, &convolution, x, &product)
+                    : convolve(job, &convolution, x, 0, product)))
         return false;
-    cpu_deliver(product.c, y);
-    return true;
+    turn_result(job, &convolution, product.c, wide);
+    if (product.c != wide)
+        cpu_chain_run(job, &chain, wide, wide);
+    return cpu_deliver(wide, y);
 }
 
-// With neighbouring channels paired, it is the same convolution on half as many.
-static bool convolve_bytes(Job *job, Convolution convolution, const Tensor *weights,
-                           const Tensor *x_zero, const Tensor *weight_zero, Product *product) {
-    const Tensor *x = job_input(job, 0);
-    const Window *window = &convolution.window;
-    Tensor x_zeros = x_zero ? *x_zero : (Tensor){0};
-    Tensor weight_zeros = weight_zero ? *weight_zero : (Tensor){0};
-    REQUIRE(job, !x_zero || x_zero->count == 1, "the input must have one zero point");
-    x_zeros.shape = SCALAR;
-    weight_zeros.shape = SHAPE(weight_zeros.count, 1);
-    Tensor rows = *weights;
-    rows.shape = SHAPE(weights->shape.dims[0], shape_span(&weights->shape, 1, weights->shape.rank));
-    product->a = cpu_pair_up(job, &rows, weight_zero ? &weight_zeros : NULL,
-                             cpu_lanes(&weights->shape, 1, 2));
-    Lanes lanes = {(size_t)x->shape.dims[0] * convolution.groups, convolution.channels,
-                   shape_count(&window->input)};
-    Tensor *image = cpu_pair_up(job, x, x_zero ? &x_zeros : NULL, lanes);
-    convolution.channels = (convolution.channels + 1) / 2;
-    if (image)
-        image->shape =
-            cpu_image_shape((int64_t)lanes.outer, (int64_t)convolution.channels, &window->input);
-    product->b = image;
-    return convolve(job, &convolution, product);
+typedef struct {
+    size_t weights, x_zero, weight_zero; // inputs
+    const Tensor *bias;
+    Product product;
+    const Tensor *words; // of the input
+    Word filler;
+} ByteConvolution;
+
+// With the channels of a place joined into Words, it is the same convolution on fewer.
+static bool prepare_bytes(Job *job, const Convolution *convolution, ByteConvolution *bytes) {
+    const Tensor *weights = job_input(job, bytes->weights);
+    const Tensor *given_zeros = job_input(job, bytes->weight_zero);
+    Coded x = {turned_input(job, convolution, job_input(job, 0)),
+               job_input(job, bytes->x_zero),
+               {convolution->images * shape_count(&convolution->window.input) * convolution->groups,
+                convolution->channels, 1}};
+    REQUIRE(job, !x.zero || x.zero->count == 1, "the input must have one zero point");
+    Product *product = &bytes->product;
+    *product = (Product){
+        .batches = convolution->groups, .b = cpu_kept_byte_panels(job, &x), .side_by_side = true};
+    if (!product->b) {
+        Tensor rows = *weights, zeros = given_zeros ? *given_zeros : (Tensor){0};
+        rows.shape = SHAPE(weights->shape.dims[0], convolution->channels * convolution->area);
+        zeros.shape = SHAPE(zeros.count, 1);
+        Coded filters = {&rows, given_zeros ? &zeros : NULL, cpu_lanes(&weights->shape, 1, 2)};
+        Terms terms;
+        const Tensor *words = cpu_right_words(job, &x, &filters, &terms);
+        product->b =
+            filter_panels(job, convolution, terms, words, words ? (size_t)words->shape.dims[1] : 0,
+                          job_is_constant(job, bytes->weights) &&
+                              (!given_zeros || job_is_constant(job, bytes->weight_zero)));
+    }
+    if (!x.codes || !product->b)
+        return false;
+    bytes->words = cpu_left_words(job, &x, product->b->terms);
+    bytes->filler = cpu_zero_word(&x, product->b->terms);
+    return cpu_start_byte_sums(job, &x, bytes->bias, product);
 }
 
 static bool conv_integer(Job *job) {
-    const Tensor *weights = job_input(job, 1);
+    ByteConvolution bytes = {.weights = 1, .x_zero = 2, .weight_zero = 3};
     Convolution convolution;
-    if (!find_convolution(job, &job_input(job, 0)->shape, &weights->shape, NULL, &convolution))
+    if (!find_convolution(job, &job_input(job, 1)->shape, NULL, &convolution))
         return false;
-    Product product = {.c = job_result(job, TYPE_INT32, &convolution.result)};
-    return product.c && convolve_bytes(job, convolution, weights, job_input(job, 2),
-                                       job_input(job, 3), &product);
+    Tensor *y = job_result(job, TYPE_INT32, &convolution.result);
+    if (!y || !prepare_bytes(job, &convolution, &bytes))
+        return false;
+    bytes.product.c = unturned_result(job, y);
+    return convolve(job, &convolution, bytes.words, bytes.filler, bytes.product) &&
+           turn_result(job, &convolution, bytes.product.c, y);
 }
 
 static bool qlinear_conv(Job *job) {
     enum { X, X_SCALE, X_ZERO, W, W_SCALE, W_ZERO, Y_SCALE, Y_ZERO, BIAS };
     const Tensor *weights = job_input(job, W), *scales = job_input(job, W_SCALE);
+    ByteConvolution bytes = {
+        .weights = W, .x_zero = X_ZERO, .weight_zero = W_ZERO, .bias = job_input(job, BIAS)};
     Convolution convolution;
-    Product product = {.bias = job_input(job, BIAS)};
-    if (!find_convolution(job, &job_input(job, X)->shape, &weights->shape, product.bias,
-                          &convolution))
+    if (!find_convolution(job, &weights->shape, bytes.bias, &convolution))
         return false;
     REQUIRE(job, scales->count == 1 || scales->count == (size_t)weights->shape.dims[0],
             "the weights' scale has the wrong length");
     Tensor *y = job_result(job, job_input(job, Y_ZERO)->type, &convolution.result);
+    Tensor *made = unturned_result(job, y);
     double x_scale = 0, y_scale = 0, zero = 0;
-    if (!y || !job_real(job, X_SCALE, &x_scale) || !job_real(job, Y_SCALE, &y_scale) ||
-        !job_real(job, Y_ZERO, &zero) || !(product.c = job_temporary(job, TYPE_INT32, &y->shape)) ||
-        !convolve_bytes(job, convolution, weights, job_input(job, X_ZERO), job_input(job, W_ZERO),
-                        &product))
+    if (!made || !job_real(job, X_SCALE, &x_scale) || !job_real(job, Y_SCALE, &y_scale) ||
+        !job_real(job, Y_ZERO, &zero) || !prepare_bytes(job, &convolution, &bytes))
         return false;
-    const int32_t *sums = product.c->data;
-    for (size_t line = 0, at = 0; at < y->count; line++) {
-        double scale = x_scale * cpu_real(scales, line % scales->count);
-        for (size_t end = at + product.columns; at < end; at++)
-            cpu_set_quantized(y, at, sums[at] * scale / y_scale, zero);
+    Product *product = &bytes.product;
+    if (!cpu_requantize_in_product(job, x_scale, scales, y_scale, zero, made, product))
+        product->c = job_workspace(job, made, TYPE_INT32);
+    if (!convolve(job, &convolution, bytes.words, bytes.filler, *product))
+        return false;
+    for (size_t at = 0; product->c != made && at < y->count; at++) {
+        double scale = x_scale * cpu_real(scales, at % scales->count);
+        cpu_set_quantized(made, at, cpu_real(product->c, at) * scale / y_scale, zero);
     }
-    return true;
-}
-
-// Each input element adds its multiple of the kernel to the output.
-static bool spread(Job *job, const Window *window, size_t groups, Tensor *sums) {
-    const Tensor *x = job_input(job, 0), *weights = job_input(job, 1);
-    size_t count = shape_count(&window->output), area = shape_count(&window->kernel);
-    size_t channels = (size_t)x->shape.dims[1], filters = (size_t)weights->shape.dims[1];
-    size_t *starts = job_scratch(job, count, sizeof *starts), *taps = cpu_window_taps(job, window);
-    const int64_t *sources = cpu_window_sources(job, window);
-    if (!starts || !taps || !sources ||
-        !job_spend(job, (double)x->count * (double)(filters * area)))
-        return false;
-    cpu_window_starts(window, starts);
-    size_t plane = shape_count(&window->input);
-    for (size_t at = 0; at < x->count; at++) {
-        size_t line = at / count, group = line / (channels / groups);
-        for (size_t filter = 0; filter < filters; filter++) {
-            double *target = (double *)sums->data + (group * filters + filter) * plane;
-            size_t kernel = (line % channels * filters + filter) * area;
-            for (size_t tap = 0; tap < area; tap++) {
-                int64_t place = sources[starts[at % count] + taps[tap]];
-                if (place >= 0)
-                    target[place] += cpu_real(x, at) * cpu_real(weights, kernel + tap);
-            }
-        }
-    }
-    return true;
-}
-
-static bool conv_transpose(Job *job) {
-    const Tensor *x = job_input(job, 0), *weights = job_input(job, 1), *bias = job_input(job, 2);
-    int64_t groups = job_int(job, "group"), filters = 0;
-    Window window;
-    if (!cpu_window_find_transposed(job, &x->shape, &weights->shape, &window))
-        return false;
-    REQUIRE(job,
-            groups > 0 && x->shape.dims[1] == weights->shape.dims[0] &&
-                x->shape.dims[1] % groups == 0 &&
-                checked_multiply(weights->shape.dims[1], groups, &filters) &&
-                (!bias || bias->count == (size_t)filters),
-            "the channels do not match");
-    Shape shape = cpu_image_shape(x->shape.dims[0], filters, &window.input);
-    Tensor *y = job_result(job, x->type, &shape);
-    Tensor *sums = y ? job_temporary(job, TYPE_FLOAT64, &shape) : NULL;
-    if (!sums || (x->count && !spread(job, &window, (size_t)groups, sums)))
-        return false;
-    size_t plane = shape_count(&window.input);
-    for (size_t i = 0; i < y->count; i++)
-        cpu_set_real(y, i,
-                     cpu_real(sums, i) + (bias ? cpu_real(bias, i / plane % bias->count) : 0));
-    return true;
+    return turn_result(job, &convolution, made, y);
 }
 
 const CpuOperator CPU_CONVOLUTION_OPERATORS[] = {
     {"Conv", conv},
-    {"FusedConv", conv, .own = true},
     {"ConvInteger", conv_integer},
     {"QLinearConv", qlinear_conv},
-    {"ConvTranspose", conv_transpose},
     {0},
 };

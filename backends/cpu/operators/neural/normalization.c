@@ -71,20 +71,15 @@ static bool normalize_groups(Job *job, const Layout *layout, Tensor *y) {
 
 typedef struct {
     const VectorKernels *vector;
-    const float *x, *scale, *bias;
-    float *y, epsilon;
-    size_t length;
+    RowNorm norm;
+    const float *x;
+    float *y;
 } RowLoop;
 
 static void normalize_rows(const void *context, size_t from, size_t to) {
     const RowLoop *loop = context;
-    for (size_t row = from; row < to; row++) {
-        float *y = loop->y + row * loop->length;
-        loop->vector->standardize(loop->x + row * loop->length, y, loop->length, loop->epsilon);
-        loop->vector->map[VECTOR_Mul]((Operand){y}, (Operand){loop->scale}, y, loop->length);
-        if (loop->bias)
-            loop->vector->map[VECTOR_Add]((Operand){y}, (Operand){loop->bias}, y, loop->length);
-    }
+    for (size_t at = from * loop->norm.length; from < to; from++, at += loop->norm.length)
+        loop->vector->normalize(&loop->norm, loop->x + at, loop->y + at);
 }
 
 static bool spans_a_row(const Tensor *tensor, int axes, size_t length) {
@@ -120,16 +115,22 @@ static bool layer_normalization(Job *job) {
     for (int i = axis; i < rank; i++)
         layout.groups.dims[i] = 1;
     bool alone = job->node->outputs.count == 1;
+    if (!centred && !alone)
+        return JOB_DECLINE(job, "its statistics are not supported");
     Tensor *y = job_output(job, 0, scale->type, &x->shape);
     if (!y || (alone && !y->count))
         return false;
     size_t length = shape_span(&x->shape, axis, rank);
-    if (centred && alone && x->type == TYPE_FLOAT32 && spans_a_row(scale, rank - axis, length) &&
-        spans_a_row(bias, rank - axis, length)) {
-        cpu_parallel(job->context->threads, y->count / length, (double)length, normalize_rows,
-                     &(RowLoop){job->context->vector, x->data, scale->data,
-                                bias ? bias->data : NULL, y->data, node_float(job->node, "epsilon"),
-                                length});
+    if (alone && x->type == TYPE_FLOAT32 && y->type == TYPE_FLOAT32 &&
+        spans_a_row(scale, rank - axis, length) && spans_a_row(bias, rank - axis, length)) {
+        RowNorm norm = {.length = length,
+                        .epsilon = node_float(job->node, "epsilon"),
+                        .centred = centred,
+                        .scale = scale->data,
+                        .bias = bias ? bias->data : NULL};
+        cpu_parallel(
+            job->context->threads, y->count / length, (double)length, normalize_rows,
+            &(RowLoop){.vector = job->context->vector, .norm = norm, .x = x->data, .y = y->data});
         return true;
     }
     Moments moments;
@@ -284,6 +285,7 @@ static bool local_response_normalization(Job *job) {
 const CpuOperator CPU_NORMALIZATION_OPERATORS[] = {
     {"LayerNormalization", layer_normalization},
     {"RMSNormalization", layer_normalization},
+    {"SimplifiedLayerNormalization", layer_normalization},
     {"GroupNormalization", group_normalization},
     {"InstanceNormalization", group_normalization},
     {"BatchNormalization", batch_normalization},

@@ -14,7 +14,6 @@ typedef struct {
     const int64_t *sources;
     bool counts_padding, column_major;
     double order;
-    const VectorKernels *vector;
 } Pooling;
 
 static size_t column_major_place(const Shape *shape, size_t place) {
@@ -59,27 +58,67 @@ static void pool_total(const Pooling *pooling, size_t plane, const int64_t *sour
                  pooling->kind == POOL_NORM ? pow(total, 1 / pooling->order) : total / count);
 }
 
-// A MaxPool of padded float32 planes, one tap of many windows at a time.
-static void pool_floats(const void *context, size_t from, size_t to) {
-    enum { WINDOWS = 512 };
-    const Pooling *pooling = context;
-    const VectorKernels *vector = pooling->vector;
-    size_t count = shape_count(&pooling->window.output),
-           size = shape_count(&pooling->window.padded);
-    float taken[WINDOWS];
-    for (size_t plane = from; plane < to; plane++) {
-        for (size_t first = 0; first < count; first += WINDOWS) {
-            size_t length = LESSER(WINDOWS, count - first);
-            float *y = (float *)pooling->y->data + plane * count + first;
-            for (size_t tap = 0; tap < pooling->area; tap++) {
-                const float *x =
-                    (const float *)pooling->x->data + plane * size + pooling->taps[tap];
-                for (size_t i = 0; i < length; i++)
-                    taken[i] = x[pooling->starts[first + i]];
-                vector->map[VECTOR_Max]((Operand){tap ? y : taken}, (Operand){taken}, y, length);
-            }
+typedef struct {
+    const VectorKernels *vector;
+    const char *x;
+    const size_t *starts, *taps;
+    size_t area, channels;
+    Tensor *y;
+} PixelLoop;
+
+static void keep_greater_bytes(const uint8_t *restrict x, uint8_t *restrict y, size_t count,
+                               uint8_t flip) {
+    for (size_t i = 0; i < count; i++)
+        y[i] = GREATER((uint8_t)(x[i] ^ flip), (uint8_t)(y[i] ^ flip)) ^ flip;
+}
+
+static void pool_pixels(const void *context, size_t from, size_t to) {
+    const PixelLoop *loop = context;
+    ElementType type = loop->y->type;
+    size_t size = loop->channels * type_size(type);
+    for (size_t pixel = from; pixel < to; pixel++) {
+        const char *window = loop->x + loop->starts[pixel];
+        void *y = memcpy((char *)loop->y->data + pixel * size, window, size);
+        for (size_t tap = 1; tap < loop->area; tap++) {
+            const void *x = window + loop->taps[tap];
+            if (type == TYPE_FLOAT32)
+                loop->vector->map[VECTOR_Max]((Operand){y}, (Operand){x}, y, loop->channels);
+            else
+                keep_greater_bytes(x, y, size, type == TYPE_INT8 ? 0x80 : 0);
         }
     }
+}
+
+// A MaxPool of float32 or bytes whose channels come last.
+static bool pool_channels(Job *job) {
+    const Tensor *x = job_input(job, 0);
+    Shape shape = cpu_with_channels_first(&x->shape);
+    Window window;
+    if (!cpu_window_find(job, &shape, NULL, &window))
+        return false;
+    size_t images = (size_t)shape.dims[0], channels = (size_t)shape.dims[1];
+    size_t size = channels * type_size(x->type);
+    shape = cpu_image_shape(shape.dims[0], shape.dims[1], &window.output);
+    shape = cpu_with_channels_last(&shape);
+    Tensor *y = job_result(job, x->type, &shape);
+    if (!y)
+        return false;
+    Word least = x->type == TYPE_INT8 ? 0x80808080 : 0;
+    if (x->type == TYPE_FLOAT32)
+        memcpy(&least, &(float){-INFINITY}, sizeof least);
+    PixelLoop loop = {.vector = job->context->vector,
+                      .x = cpu_window_pad(job, &window, x->data, images, size, least),
+                      .starts = cpu_window_starts(job, &window, images, size),
+                      .taps = cpu_window_taps(job, &window, size),
+                      .area = shape_count(&window.kernel),
+                      .channels = channels,
+                      .y = y};
+    if (!loop.x || !loop.starts || !loop.taps ||
+        !job_spend(job, (double)y->count * (double)loop.area))
+        return false;
+    cpu_parallel(job->context->threads, y->count / channels,
+                 (double)loop.area * (10 + (double)size / 16), pool_pixels, &loop);
+    return true;
 }
 
 static void pool_planes(const void *context, size_t from, size_t to) {
@@ -111,23 +150,19 @@ static bool pool_windows(Job *job, const Window *window) {
         return false;
     size_t count = shape_count(&window->output);
     if (!pooling.y || !pooling.y->count ||
-        !(pooling.starts = job_scratch(job, count, sizeof(size_t))) ||
-        !(pooling.taps = cpu_window_taps(job, window)) ||
+        !(pooling.starts = cpu_window_starts(job, window, 1, 1)) ||
+        !(pooling.taps = cpu_window_taps(job, window, 1)) ||
         !(pooling.sources = cpu_window_sources(job, window)) ||
         !job_spend(job, (double)pooling.y->count * (double)pooling.area))
         return false;
-    cpu_window_starts(window, pooling.starts);
-    bool plain = pooling.kind == POOL_MAX && x->type == TYPE_FLOAT32 && !pooling.indices;
-    pooling.vector = job->context->vector;
-    if (plain && !(pooling.x = cpu_window_pad(job, window, x, -INFINITY)))
-        return false;
     cpu_parallel(job->context->threads, pooling.y->count / count,
-                 (plain ? 1 : 3) * (double)count * (double)pooling.area,
-                 plain ? pool_floats : pool_planes, &pooling);
+                 3 * (double)count * (double)pooling.area, pool_planes, &pooling);
     return true;
 }
 
 static bool pool(Job *job) {
+    if (job_has_channels_last(job))
+        return pool_channels(job);
     Window window;
     return cpu_window_find(job, &job_input(job, 0)->shape, NULL, &window) &&
            pool_windows(job, &window);
@@ -142,7 +177,15 @@ static bool global_pool(Job *job) {
         window.output.dims[axis] = window.dilations[axis] = 1;
     }
     window.kernel = window.padded = window.input;
-    return pool_windows(job, &window);
+    const Tensor *input = job_input(job, 0);
+    if (!node_is(job->node, "GlobalAveragePool") || input->type != TYPE_FLOAT32 || !input->count)
+        return pool_windows(job, &window);
+    Shape shape = cpu_image_shape(x->dims[0], x->dims[1], &window.output);
+    Tensor *y = job_result(job, input->type, &shape);
+    for (size_t i = 0, area = shape_count(&window.input); y && i < y->count; i++)
+        ((float *)y->data)[i] =
+            job->context->vector->sum((const float *)input->data + i * area, area) / (float)area;
+    return y != NULL;
 }
 
 #define KIND(kind) (&(const PoolKind){kind})

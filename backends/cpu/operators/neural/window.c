@@ -17,6 +17,20 @@ Shape cpu_image_shape(int64_t batch, int64_t channels, const Shape *plane) {
     return image;
 }
 
+Shape cpu_with_channels_first(const Shape *image) {
+    Shape turned = *image;
+    for (int axis = 1; axis < image->rank; axis++)
+        turned.dims[axis] = image->dims[axis == 1 ? image->rank - 1 : axis - 1];
+    return turned;
+}
+
+Shape cpu_with_channels_last(const Shape *image) {
+    Shape turned = *image;
+    for (int axis = 1; axis < image->rank; axis++)
+        turned.dims[axis] = image->dims[axis == image->rank - 1 ? 1 : axis + 1];
+    return turned;
+}
+
 static bool check_range(Job *job, const char *name, const int64_t *values, int count,
                         int64_t least) {
     for (int i = 0; i < count; i++) {
@@ -125,25 +139,28 @@ bool cpu_window_find_transposed(Job *job, const Shape *x, const Shape *weights, 
     return find_padded(job, window);
 }
 
-static void list_offsets(const Window *window, const Shape *shape, const int64_t *steps,
-                         size_t *offsets) {
-    Strides strides = cpu_strides(&window->padded);
-    for (int axis = 0; axis < shape->rank; axis++)
-        strides.along[axis] *= shape->dims[axis] > 1 ? steps[axis] : 0;
-    WALK(walk, shape, strides)
+static size_t *list_offsets(Job *job, const Window *window, const Shape *plane,
+                            const int64_t *steps, size_t images, size_t size) {
+    Shape shape = cpu_image_shape((int64_t)images, 1, plane);
+    Shape padded = cpu_image_shape((int64_t)images, 1, &window->padded);
+    Strides strides = cpu_strides(&padded);
+    for (int axis = 0; axis < plane->rank; axis++)
+        strides.along[axis + 2] *= plane->dims[axis] > 1 ? steps[axis] : 0;
+    size_t *offsets = job_buffer(job, shape_count(&shape), sizeof *offsets);
+    if (!offsets)
+        return NULL;
+    WALK(walk, &shape, strides)
     for (size_t i = 0; i < walk.length; i++)
-        offsets[walk.start + i] = cpu_walk_at(&walk, 0, i);
+        offsets[walk.start + i] = cpu_walk_at(&walk, 0, i) * size;
+    return offsets;
 }
 
-void cpu_window_starts(const Window *window, size_t *starts) {
-    list_offsets(window, &window->output, window->strides, starts);
+size_t *cpu_window_starts(Job *job, const Window *window, size_t images, size_t size) {
+    return list_offsets(job, window, &window->output, window->strides, images, size);
 }
 
-size_t *cpu_window_taps(Job *job, const Window *window) {
-    size_t *taps = job_scratch(job, shape_count(&window->kernel), sizeof *taps);
-    if (taps)
-        list_offsets(window, &window->kernel, window->dilations, taps);
-    return taps;
+size_t *cpu_window_taps(Job *job, const Window *window, size_t size) {
+    return list_offsets(job, window, &window->kernel, window->dilations, 1, size);
 }
 
 // Where the input's first element lies in the padded plane.
@@ -154,20 +171,61 @@ static size_t corner_of(const Window *window) {
     return corner;
 }
 
-const Tensor *cpu_window_pad(Job *job, const Window *window, const Tensor *x, float filler) {
-    if (!x || shape_equal(&window->padded, &window->input))
+typedef struct {
+    const Window *window;
+    const char *x;
+    char *padded;
+    size_t size;
+    Word filler;
+} PadLoop;
+
+static void fill(char *target, size_t bytes, Word filler) {
+    if (filler == (filler & UINT8_MAX) * 0x01010101)
+        memset(target, (uint8_t)filler, bytes);
+    else
+        for (size_t at = 0; at < bytes; at += sizeof filler)
+            memcpy(target + at, &filler, sizeof filler);
+}
+
+// The places [from, to) of the padded images, a part of a line at a time.
+static void pad_share(const void *context, size_t from, size_t to) {
+    const PadLoop *loop = context;
+    const Window *window = loop->window;
+    for (size_t run = 0; from < to; from += run) {
+        size_t rest = from, source = 0, stride = 1;
+        bool inside = true;
+        for (int last = window->padded.rank - 1, axis = last; axis >= 0; axis--) {
+            size_t extent = (size_t)window->input.dims[axis],
+                   length = (size_t)window->padded.dims[axis];
+            size_t at = rest % length, before = (size_t)window->before[axis];
+            size_t end = at < before ? before : at < before + extent ? before + extent : length;
+            run = axis == last ? LESSER(end - at, to - from) : run;
+            inside = inside && at >= before && at < before + extent;
+            source += (at - before) * stride;
+            stride *= extent;
+            rest /= length;
+        }
+        char *target = loop->padded + from * loop->size;
+        if (inside)
+            memcpy(target, loop->x + (source + rest * stride) * loop->size, run * loop->size);
+        else
+            fill(target, run * loop->size, loop->filler);
+    }
+}
+
+const void *cpu_window_pad(Job *job, const Window *window, const void *x, size_t images,
+                           size_t size, Word filler) {
+    if (!x || !size || shape_equal(&window->padded, &window->input))
         return x;
-    Shape shape = cpu_image_shape(x->shape.dims[0], x->shape.dims[1], &window->padded);
-    Tensor *padded = job_temporary(job, x->type, &shape);
-    if (!padded)
-        return NULL;
-    size_t corner = corner_of(window);
-    for (size_t i = 0, count = filler != 0 ? padded->count : 0; i < count; i++)
-        ((float *)padded->data)[i] = filler;
-    WALK(walk, &x->shape, cpu_strides(&shape))
-    for (size_t i = 0, run = walk.step[0] == 1 ? walk.length : 1; i < walk.length; i += run)
-        cpu_move(padded, corner + cpu_walk_at(&walk, 0, i), x, walk.start + i, run);
-    return padded;
+    size_t places = shape_count(&window->padded);
+    PadLoop loop = {.window = window,
+                    .x = x,
+                    .padded = job_buffer(job, places, images * size),
+                    .size = size,
+                    .filler = filler};
+    if (loop.padded)
+        cpu_parallel(job->context->threads, images * places, (double)size / 8, pad_share, &loop);
+    return loop.padded;
 }
 
 int64_t *cpu_window_sources(Job *job, const Window *window) {

@@ -21,13 +21,20 @@ MUST_CHECK bool cpu_window_find_transposed(Job *job, const Shape *x, const Shape
 // [batch, channels] and then the plane.
 Shape cpu_image_shape(int64_t batch, int64_t channels, const Shape *plane);
 
-void cpu_window_starts(const Window *window, size_t *starts);
-MUST_CHECK size_t *cpu_window_taps(Job *job, const Window *window);
+// The optimizer may have a node take and give [batch, plane..., channels].
+static inline bool job_has_channels_last(const Job *job) { return job_int(job, "channels_last"); }
+Shape cpu_with_channels_first(const Shape *image);
+Shape cpu_with_channels_last(const Shape *image);
 
-// The planes of `x` with the filler round them, which is 0 unless `x` is float32. It is `x` itself
-// if there is no padding.
-MUST_CHECK const Tensor *cpu_window_pad(Job *job, const Window *window, const Tensor *x,
-                                        float filler);
+// So many images of the window's input, with `size` bytes at each place, and the filler round them.
+// The size is a multiple of the filler's, unless all its bytes are the same. It is `x` itself if
+// that is NULL, or if there is no padding.
+MUST_CHECK const void *cpu_window_pad(Job *job, const Window *window, const void *x, size_t images,
+                                      size_t size, Word filler);
+
+// Where each window of each of those images starts, in units of which a place has `size`.
+MUST_CHECK size_t *cpu_window_starts(Job *job, const Window *window, size_t images, size_t size);
+MUST_CHECK size_t *cpu_window_taps(Job *job, const Window *window, size_t size);
 
 enum { IN_PADDING = -1, PAST_PADDING = -2 };
 

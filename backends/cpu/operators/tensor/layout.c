@@ -1,6 +1,8 @@
 // Operators that give the same elements another shape or order.
 #include "backends/cpu/operators/tensor/layout.h"
 
+#include "backends/cpu/permutation.h"
+
 static bool identity(Job *job) {
     job->outputs[0] = cpu_slot_share(job->inputs[0]);
     return true;
@@ -93,14 +95,15 @@ static bool unsqueeze(Job *job) {
     return job_view(job, 0, &shape);
 }
 
-static void permute(const Tensor *x, const Shape *from, const int *order, Tensor *y) {
+static void permute(const Job *job, const Tensor *x, const Shape *from, const int *order,
+                    Tensor *y) {
     Shape shape = {from->rank};
     Strides own = cpu_strides(from), strides = {0};
     for (int axis = 0; axis < shape.rank; axis++) {
         shape.dims[axis] = from->dims[order[axis]];
         strides.along[axis] = own.along[order[axis]];
     }
-    cpu_copy_strided(y, &shape, x, 0, strides);
+    cpu_permute(job->context->threads, y, &shape, x, strides);
 }
 
 void cpu_transpose_order(const Node *node, int rank, int *order) {
@@ -122,7 +125,7 @@ static bool transpose(Job *job) {
         shape.dims[axis] = x->shape.dims[order[axis]];
     Tensor *y = job_result(job, x->type, &shape);
     if (y)
-        permute(x, &x->shape, order, y);
+        permute(job, x, &x->shape, order, y);
     return y != NULL;
 }
 
@@ -160,10 +163,10 @@ static bool depth_to_space(Job *job) {
     int64_t depth = dims[1] / area;
     Tensor *y = job_result(job, x->type, &SHAPE(dims[0], depth, height, width));
     if (y && depth_first)
-        permute(x, &SHAPE(dims[0], depth, block, block, dims[2], dims[3]),
+        permute(job, x, &SHAPE(dims[0], depth, block, block, dims[2], dims[3]),
                 (int[]){0, 1, 4, 2, 5, 3}, y);
     else if (y)
-        permute(x, &SHAPE(dims[0], block, block, depth, dims[2], dims[3]),
+        permute(job, x, &SHAPE(dims[0], block, block, depth, dims[2], dims[3]),
                 (int[]){0, 3, 4, 1, 5, 2}, y);
     return y != NULL;
 }
@@ -181,7 +184,7 @@ static bool space_to_depth(Job *job) {
     int64_t height = dims[2] / block, width = dims[3] / block;
     Tensor *y = job_result(job, x->type, &SHAPE(dims[0], depth, height, width));
     if (y)
-        permute(x, &SHAPE(dims[0], dims[1], height, block, width, block),
+        permute(job, x, &SHAPE(dims[0], dims[1], height, block, width, block),
                 depth_first ? (int[]){0, 1, 3, 5, 2, 4} : (int[]){0, 3, 5, 1, 2, 4}, y);
     return y != NULL;
 }
