@@ -18,6 +18,7 @@ cpu_families = [
   'neural/deconvolution',
   'neural/normalization',
   'neural/pooling',
+  'random/random',
   'tensor/creation',
   'tensor/filtering',
   'tensor/gather',

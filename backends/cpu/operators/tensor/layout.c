@@ -1,6 +1,7 @@
 // Operators that give the same elements another shape or order.
 #include "backends/cpu/operators/tensor/layout.h"
 
+#include "backends/cpu/operators/random/random.h"
 #include "backends/cpu/permutation.h"
 
 static bool identity(Job *job) {
@@ -14,7 +15,7 @@ static bool dropout(Job *job) {
     if (!job_real(job, 2, &training) || (training != 0 && !job_real(job, 1, &ratio)))
         return false;
     if (training != 0 && ratio != 0)
-        return JOB_DECLINE(job, "training is not supported");
+        return cpu_drop_at_random(job, ratio);
     if (!identity(job) || !*node_output(job->node, 1))
         return true;
     Tensor *mask = job_output(job, 1, job_version(job) < 10 ? x->type : TYPE_BOOL, &x->shape);
