@@ -1,4 +1,6 @@
 // Activation functions, and Clip.
+#include "backends/cpu/operators/math/activation.h"
+
 #include "backends/cpu/operators/math/elementwise.h"
 
 #include <math.h>
@@ -14,15 +16,15 @@ static double selu(double x, double alpha, double gamma) { return gamma * elu(x,
 static double celu(double x, double alpha, double unused) {
     return relu(x) + cpu_least(0, alpha * expm1(x / alpha));
 }
-static double sigmoid(double x) { return x < 0 ? exp(x) / (1 + exp(x)) : 1 / (1 + exp(-x)); }
-static double swish(double x, double alpha, double unused) { return x * sigmoid(alpha * x); }
+double cpu_sigmoid(double x) { return x < 0 ? exp(x) / (1 + exp(x)) : 1 / (1 + exp(-x)); }
+static double swish(double x, double alpha, double unused) { return x * cpu_sigmoid(alpha * x); }
 static double hard_sigmoid(double x, double alpha, double beta) {
     return relu(cpu_least(alpha * x + beta, 1));
 }
 static double hard_swish(double x) { return x * hard_sigmoid(x, 1.0 / 6, 0.5); }
-static double softplus(double x) { return relu(x) + log1p(exp(-fabs(x))); }
+double cpu_softplus(double x) { return relu(x) + log1p(exp(-fabs(x))); }
 static double softsign(double x) { return x / (1 + fabs(x)); }
-static double mish(double x) { return x * tanh(softplus(x)); }
+static double mish(double x) { return x * tanh(cpu_softplus(x)); }
 static double exact_gelu(double x) { return 0.5 * x * erfc(-x * M_SQRT1_2); }
 static double tanh_gelu(double x) {
     return 0.5 * x * (1 + tanh(M_2_SQRTPI * M_SQRT1_2 * (x + 0.044715 * x * x * x)));
@@ -37,6 +39,28 @@ static bool gelu(Job *job) {
     int approximate = 0;
     return job_choice(job, "approximate", "none tanh", &approximate) &&
            cpu_apply_formula(job, &(Formula){approximate ? tanh_gelu : exact_gelu});
+}
+
+static double either_gelu(double x, double approximate, double unused) {
+    return approximate != 0 ? tanh_gelu(x) : exact_gelu(x);
+}
+
+// The second input times the activation of the first.
+static bool gate(Job *job, double (*activation)(double, double, double), double setting) {
+    const Tensor *a = job_input(job, 0), *b = job_input(job, 1);
+    REQUIRE(job, shape_equal(&a->shape, &b->shape), "the shapes differ");
+    Tensor *y = job_result(job, a->type, &a->shape);
+    for (size_t i = 0; y && i < y->count; i++)
+        cpu_set_real(y, i, activation(cpu_real(a, i), setting, 0) * cpu_real(b, i));
+    return y != NULL;
+}
+
+static bool swish_gate(Job *job) { return gate(job, swish, node_float(job->node, "alpha")); }
+
+static bool gelu_gate(Job *job) {
+    int approximate = 0;
+    return job_choice(job, "approximate", "none tanh", &approximate) &&
+           gate(job, either_gelu, approximate);
 }
 
 static bool shrink_elements(Job *job) {
@@ -73,14 +97,16 @@ const CpuOperator CPU_ACTIVATION_OPERATORS[] = {
     ELEMENTWISE("Elu", .tuned = elu, {"alpha"}),
     ELEMENTWISE("Selu", .tuned = selu, {"alpha", "gamma"}),
     ELEMENTWISE("Celu", .tuned = celu, {"alpha"}),
-    ELEMENTWISE("Sigmoid", sigmoid),
+    ELEMENTWISE("Sigmoid", cpu_sigmoid),
     ELEMENTWISE("Swish", .tuned = swish, {"alpha"}),
     ELEMENTWISE("HardSigmoid", .tuned = hard_sigmoid, {"alpha", "beta"}),
     ELEMENTWISE("HardSwish", hard_swish),
-    ELEMENTWISE("Softplus", softplus),
+    ELEMENTWISE("Softplus", cpu_softplus),
     ELEMENTWISE("Softsign", softsign),
     ELEMENTWISE("Mish", mish),
     {"Gelu", gelu},
+    {"SwiGLU", swish_gate},
+    {"GeGLU", gelu_gate},
     {"Shrink", shrink_elements},
     {"Clip", clip},
     {0},

@@ -60,6 +60,8 @@ const CpuOperator CPU_POWER_OPERATORS[] = {
     ELEMENTWISE("Sqrt", sqrt),
     ELEMENTWISE("Exp", exp),
     ELEMENTWISE("Log", log),
+    ELEMENTWISE("Expm1", expm1),
+    ELEMENTWISE("Log1p", log1p),
     ELEMENTWISE("Erf", erf),
     ELEMENTWISE("Sin", sin),
     ELEMENTWISE("Cos", cos),

@@ -120,7 +120,7 @@ static bool gather_tuples(Job *job) {
     return tuple_shape(job, &shape) && gather_places(job, &shape, tuple_places);
 }
 
-typedef enum { MERGE_NONE, MERGE_ADD, MERGE_MULTIPLY, MERGE_MAX, MERGE_MIN } Merge;
+typedef enum { MERGE_NONE, MERGE_ADD, MERGE_MULTIPLY, MERGE_MAX, MERGE_MIN, MERGE_MEAN } Merge;
 
 static double merge_reals(Merge merge, double a, double b) {
     switch (merge) {
@@ -140,13 +140,48 @@ static Whole merge_wholes(Merge merge, Whole a, Whole b) {
     }
 }
 
+typedef struct {
+    Whole whole;
+    double real;
+    size_t count;
+} Total;
+
+static void add_to_total(Total *total, const Tensor *tensor, size_t index) {
+    if (type_is_float(tensor->type))
+        total->real += cpu_real(tensor, index);
+    else
+        total->whole += cpu_whole(tensor, index);
+    total->count++;
+}
+
+// The old element counts once, and the mean of integers is rounded down.
+static bool scatter_means(Job *job, const Places *places, Tensor *y) {
+    REQUIRE(job, y->type != TYPE_BOOL, "bool has no mean");
+    Total *totals = job_scratch(job, y->count, sizeof *totals);
+    for (size_t i = 0; totals && i < places->count * places->run; i++)
+        add_to_total(&totals[places->starts[i / places->run] + i % places->run], job_input(job, 2),
+                     i);
+    for (size_t i = 0; totals && i < y->count; i++) {
+        Total *total = &totals[i];
+        if (!total->count)
+            continue;
+        add_to_total(total, y, i);
+        Whole count = total->count;
+        if (type_is_float(y->type))
+            cpu_set_real(y, i, total->real / (double)total->count);
+        else
+            cpu_set_whole(y, i, total->whole / count - (total->whole % count < 0));
+    }
+    return totals != NULL;
+}
+
 static bool scatter_places(Job *job, const Shape *shape, bool (*find)(Job *, Places *)) {
     const Tensor *x = job_input(job, 0), *updates = job_input(job, 2);
     int merge = 0;
     REQUIRE(job, shape_equal(&updates->shape, shape), "the updates have the wrong shape");
-    if (job_version(job) >= 29 && string_equal(node_string(job->node, "reduction"), "mean"))
-        return JOB_DECLINE(job, "the reduction 'mean' is not supported");
-    if (!job_choice(job, "reduction", "none add mul max min", &merge))
+    if (!job_choice(job, "reduction",
+                    job_version(job) < 29 ? "none add mul max min" : "none add mul max min mean",
+                    &merge))
         return false;
     if (merge && x->type == TYPE_STRING)
         return JOB_DECLINE(job, "a reduction of strings is not supported");
@@ -155,6 +190,8 @@ static bool scatter_places(Job *job, const Shape *shape, bool (*find)(Job *, Pla
     if (!y || (updates->count && !find(job, &places)))
         return false;
     cpu_move(y, 0, x, 0, x->count);
+    if (merge == MERGE_MEAN)
+        return scatter_means(job, &places, y);
     for (size_t i = 0; i < places.count * places.run; i++) {
         size_t at = places.starts[i / places.run] + i % places.run;
         if (merge == MERGE_NONE)
