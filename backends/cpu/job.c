@@ -27,6 +27,8 @@ bool job_spend(Job *job, double steps) {
 
 // A Loop's body may return a bare sequence for a state that it takes as an optional.
 static bool container_fits(const Value *container, const TypeConstraint *allowed) {
+    if (container->kind == VALUE_MAP)
+        return allowed->int64_maps || allowed->string_maps;
     return allowed->optional_sequences ||
            (container->kind == VALUE_SEQUENCE ? allowed->sequences : allowed->optional_tensors);
 }
