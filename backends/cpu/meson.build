@@ -41,6 +41,7 @@ cpu_families = [
   'transformer/blockwise',
   'transformer/fused_attention',
   'transformer/fused_layers',
+  'transformer/spelled_attention',
   'vision/resize',
 ]
 cpu_sources = files(
@@ -60,6 +61,7 @@ cpu_sources = files(
   'operators/neural/window.c',
   'operators/operators.c',
   'operators/transformer/attending.c',
+  'optimizer/attention.c',
   'optimizer/chains.c',
   'optimizer/channels.c',
   'optimizer/cleaning.c',

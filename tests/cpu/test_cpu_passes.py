@@ -16,6 +16,12 @@ GELU = """g (float[9] x) => (y) <float root = {1.41421356}, float one = {1}, flo
 CONV_NORM = """g (float[1,2,3] x) => (y MORE)
     <float[2,2,2] w = {1,2,3,4,5,6,7,8}, float[2] s = {2,-3}, float[2] v = {4,9}> {
     c = Conv<pads=[1,0]>(x, w) y = BatchNormalization(c, s, v, s, v) }"""
+ATTENTION = """g (float[2,7,3,4] q, float[2,5,3,4] k, float[2,5,3,2] v, float[MASK] m) => (y)
+    <float c = {3}> { a = Transpose<perm=[0,2,1,3]>(q) b = Transpose<perm=[0,2,3,1]>(k)
+    p = MatMul(a, b) d = Div(p, c) e = Add(d, m) s = Softmax<axis=AXIS>(e)
+    w = Transpose<perm=[0,2,1,3]>(v) o = MatMul(s, w) y = Transpose<perm=[0,2,1,3]>(o) }"""
+RESIDUAL = """g (float[1,4,9] x, float[4,4,3] w, bool[9] keep) => (y) { n = SOURCE
+    a = ConvTranspose(n, w) l = LeakyRelu(a) b = Conv<pads=[1,1]>(l, w) y = Add(a, b) }"""
 CASTS = "g ({}[5] x) => (y) {{ t = Cast<to={}>(x) y = Cast<to={}>(t) }}"
 QDQ = """g (TYPE[2,1,3] x) => (y) <float s = {0.1}, float other = {0.2}, TYPE z = {3},
     float[2] each = {0.1,0.3}, TYPE[2] zs = {1,2}, int64[1] one = {1}, int64[2] to = {3,2},
@@ -62,6 +68,23 @@ FIRES = [
             p = Conv(x, w) q = Mul(p, b) y = Tanh(q) }""",
         "FusedConv",
     ),
+    ("attention", ATTENTION.replace("MASK", "2,1,1,5").replace("AXIS", "-1"), "SpelledAttention"),
+    ("attention", ATTENTION.replace("MASK", "7,5").replace("AXIS", "3"), "SpelledAttention"),
+    (
+        "channels-last",
+        RESIDUAL.replace("SOURCE", "Sin(x)"),
+        "Sin Transpose FusedConvTranspose LeakyRelu FusedConv Transpose",
+    ),
+    (
+        "channels-last",
+        RESIDUAL.replace("SOURCE", "Compress<axis=2>(x, keep)"),
+        "Compress Transpose FusedConvTranspose LeakyRelu FusedConv Add Transpose",
+    ),
+    (
+        "wide-halves",
+        "g (float16[4] x) => (y) { a = Abs(x) b = Neg(a) y = Add(b, x) }",
+        "Cast Chain Cast",
+    ),
     (
         "elementwise-chains",
         "g (float[3,4] x, float[4] b) => (y) { p = Sub(b, x) q = Exp(p) y = Div(x, q) }",
@@ -80,6 +103,19 @@ FIRES = [
             y = QuantizeLinear(p, s, z)"""),
         "QLinearConv",
     ),
+    (
+        "qdq-kernels",
+        qdq("""d = DequantizeLinear(x, s, z) e = DequantizeLinear(k, other)
+            p = Conv(d, e, each) y = QuantizeLinear(p, s, z)"""),
+        "FusedQLinearConv",
+    ),
+    (
+        "qdq-kernels",
+        qdq("""d = DequantizeLinear(x, s, z) e = DequantizeLinear(x, other)
+            p = Sub(d, e) y = QuantizeLinear(p, other, z)"""),
+        "QuantizedPair",
+    ),
+    ("quantized-layout", around("MaxPool<kernel_shape=[2]>(d)"), "MaxPool"),
     ("quantized-layout", around("Flatten<axis=0>(d)"), "Flatten"),
     ("quantized-layout", around("Flatten<axis=-1>(d)", element="int8"), "Flatten"),
     ("quantized-layout", around("Reshape(d, to)"), "Reshape"),
@@ -97,6 +133,8 @@ NEAR_MISSES = [
     ("conv-batch-norm", CONV_NORM.replace("MORE", ", c")),
     ("layer-norm", LAYER_NORM.replace("AXIS", "0")),
     ("gelu", GELU.replace("HALF", "0.501")),
+    ("attention", ATTENTION.replace("MASK", "5").replace("AXIS", "2")),
+    ("attention", ATTENTION.replace("MASK", "7,1").replace("AXIS", "3")),
     ("quantized-layout", around("Flatten(d)", last="other")),
     (
         "quantized-layout",
@@ -116,7 +154,7 @@ def with_inputs(text):
         shape = [dim.dim_value for dim in tensor.shape.dim]
         whole = dtype.kind != "f"
         values = random.integers(-128, 128, shape) if whole else random.normal(size=shape)
-        inputs.append(values.astype(dtype))
+        inputs.append(values > 0 if dtype.kind == "b" else values.astype(dtype))
     return model, inputs
 
 

@@ -2,8 +2,8 @@
 // meet, so that a whole network keeps that layout.
 #include "backends/cpu/optimizer/rules.h"
 
-// Fewer filters than this fill no vector.
-enum { LEAST_FILTERS = 4 };
+// Fewer than this fill no vector.
+enum { LEAST_CHANNELS = 4 };
 
 Node cpu_channels_last_node(Rewriter *rewriter, const Site *site) {
     Node node = rewriter_fused(rewriter, site->node);
@@ -18,12 +18,24 @@ Order cpu_order_to_channels_first(int rank) {
     return order;
 }
 
+// The weights, if the site is a convolution that has a kernel for channels that come last.
+static const Tensor *weights_of(const Site *site) {
+    const char *op = site->node.schema ? site->node.schema->op : "";
+    if (string_equal(op, "QLinearConv"))
+        return &site_input(site, 3)->tensor;
+    bool convolves = string_equal(op, "Conv") || string_equal(op, "ConvTranspose");
+    return convolves && site_input(site, 1)->tensor.type == TYPE_FLOAT32
+               ? &site_input(site, 1)->tensor
+               : NULL;
+}
+
 bool cpu_put_channels_last(Rewriter *rewriter, Site *site) {
-    const Tensor *y = &site_output(site)->tensor;
-    if (!(site_is(site, "QLinearConv") || (site_is(site, "Conv") && y->type == TYPE_FLOAT32)) ||
-        !y->count || y->shape.dims[1] < LEAST_FILTERS)
+    const Tensor *weights = weights_of(site);
+    if (!weights || weights->shape.rank < 3 ||
+        !(site->understood ? site_output(site)->tensor.count : site_awaits_shapes(site)) ||
+        GREATER(weights->shape.dims[0], weights->shape.dims[1]) < LEAST_CHANNELS)
         return false;
-    Order back = cpu_order_to_channels_first(y->shape.rank), forth = {back.rank};
+    Order back = cpu_order_to_channels_first(weights->shape.rank), forth = {back.rank};
     for (int axis = 0; axis < back.rank; axis++)
         forth.axes[back.axes[axis]] = axis;
     Facts inputs = site->inputs;

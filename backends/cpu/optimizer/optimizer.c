@@ -20,6 +20,7 @@ static const struct {
     {"conv-batch-norm", LEVEL_EXTENDED, cpu_fold_batch_normalization},
     {"layer-norm", LEVEL_EXTENDED, cpu_fuse_layer_normalization},
     {"gelu", LEVEL_EXTENDED, cpu_fuse_gelu},
+    {"attention", LEVEL_ALL, cpu_fuse_attention},
     {"channels-last", LEVEL_ALL, cpu_put_channels_last},
     {"transposes", LEVEL_EXTENDED, cpu_push_transposes},
     {"epilogues", LEVEL_ALL, cpu_fuse_epilogue},

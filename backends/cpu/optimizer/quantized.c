@@ -156,11 +156,13 @@ bool cpu_use_integer_kernel(Rewriter *rewriter, Site *site) {
         !suits_integers(right, convolves ? 0 : column_axis, &weights) || !is_byte(x.type) ||
         !is_byte(weights.type) || !is_byte(y.type))
         return false;
-    Fact *bias = site_input(core, 2);
-    if (bias && !(bias = integer_bias(bias, &x, &weights)))
-        return false;
     Node node = rewriter_node(convolves ? "QLinearConv" : "QLinearMatMul");
     node.attributes = core->node.attributes;
+    Fact *bias = site_input(core, 2), *whole = bias ? integer_bias(bias, &x, &weights) : NULL;
+    if (whole)
+        bias = whole;
+    else if (bias)
+        node = rewriter_fused(rewriter, node);
     Facts inputs = FACTS(site_input(left, 0), x.scale, zero_point(rewriter, &x),
                          site_input(right, 0), weights.scale, zero_point(rewriter, &weights),
                          y.scale, zero_point(rewriter, &y), bias);

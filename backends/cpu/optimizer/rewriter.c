@@ -5,6 +5,13 @@
 
 #include <math.h>
 
+bool site_awaits_shapes(const Site *site) {
+    FOR_EACH (input, site->inputs)
+        if (*input && !(*input)->tensor.type)
+            return true;
+    return false;
+}
+
 bool site_is_unread(const Site *site, size_t from) {
     for (size_t i = from; i < site->outputs.count; i++)
         if (site->outputs.items[i]->readers || site->outputs.items[i]->pinned)

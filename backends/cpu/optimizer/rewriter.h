@@ -50,6 +50,9 @@ static inline bool site_is(const Site *site, const char *op) {
     return site && site->understood && node_is(&site->node, op);
 }
 
+// Whether nothing is known of an input, as after a node whose shape depends on data.
+bool site_awaits_shapes(const Site *site);
+
 // Whether no output from the given one on is needed.
 bool site_is_unread(const Site *site, size_t from);
 

@@ -14,6 +14,7 @@ Rewrite cpu_widen_halves;
 typedef struct {
     int rank, axes[MAX_RANK];
 } Order;
+Fact *cpu_before_transpose(const Fact *fact, Order *order); // NULL if no Transpose made it
 Node cpu_transpose_node(Rewriter *rewriter, const Order *order);
 Rewrite cpu_push_transposes;
 
@@ -27,6 +28,9 @@ Rewrite cpu_quantize_layout, cpu_use_integer_kernel;
 
 // fusions.c
 Rewrite cpu_fold_batch_normalization, cpu_fuse_layer_normalization, cpu_fuse_gelu;
+
+// attention.c
+Rewrite cpu_fuse_attention;
 
 // chains.c
 Rewrite cpu_fuse_epilogue, cpu_fuse_chain;

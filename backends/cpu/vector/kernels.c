@@ -11,6 +11,7 @@ INLINE Reals apply(VectorOp op, Reals a, Reals b) {
     case VECTOR_Div: return a / b;
     case VECTOR_Min: return pick(is_nan(b), b, at_most(a, b));
     case VECTOR_Max: return pick(is_nan(b), b, at_least(a, b));
+    case VECTOR_PRelu: return pick(a < 0, a * b, a);
     case VECTOR_Relu: return at_least(a, splat(0));
     case VECTOR_Neg: return -a;
     case VECTOR_Abs: return magnitude(a);
@@ -131,11 +132,12 @@ INLINE Reals load_sums(const Word *sums, size_t count) {
     return __builtin_convertvector((Ints)load_some(sums, count, 0), Reals);
 }
 
-static void requantize(const Word *sums, const float *factors, uint8_t *y, size_t count,
-                       ByteScale scale) {
-    EACH_VECTOR(i, left, count,
-                store_steps(y + i, left,
-                            load_sums(sums + i, left) * load_some(factors + i, left, 0), scale));
+static void requantize(const Word *sums, const float *factors, const float *offsets, uint8_t *y,
+                       size_t count, ByteScale scale) {
+    EACH_VECTOR(i, left, count, {
+        Reals steps = load_sums(sums + i, left) * load_some(factors + i, left, 0);
+        store_steps(y + i, left, steps + load_some(offsets + i, left, 0), scale);
+    });
 }
 
 static void sums_to_floats(Word *sums, size_t count) {

@@ -5,7 +5,7 @@
 #include "support/list.h"
 
 // Each is named as its ONNX operator. Those of two operands come first.
-#define BINARY_VECTOR_OPS(X) X(Add) X(Sub) X(Mul) X(Div) X(Min) X(Max)
+#define BINARY_VECTOR_OPS(X) X(Add) X(Sub) X(Mul) X(Div) X(Min) X(Max) X(PRelu)
 #define UNARY_VECTOR_OPS(X) \
     X(Relu) X(Neg) X(Abs) X(Reciprocal) X(Sqrt) X(Exp) X(Sigmoid) X(Tanh) X(Erf) X(Gelu)
 
@@ -35,7 +35,13 @@ typedef enum {
     TERMS_LONGS,
 } Terms;
 
-enum { TILE_ROWS = 6, NIBBLE_TILE_ROWS = 4, MAX_TILE_COLUMNS = 32, NIBBLE_GROUP = 32 };
+enum {
+    TILE_ROWS = 6,
+    NIBBLE_TILE_ROWS = 4,
+    MAX_TILE_COLUMNS = 32,
+    NIBBLE_GROUP = 32,
+    FETCH_WORDS = 32
+};
 
 // So many floats, as multiples of a scale. For each such group a panel has four rows of codes, one
 // of scales, and perhaps one of zero points. A Word has terms 0 to 3 in the low halves of its
@@ -59,7 +65,7 @@ typedef struct {
     bool rectifies;       // Relu comes last
     Word *c;
     size_t c_stride;
-    uintptr_t ahead; // memory from here on is fetched meanwhile, so much for each four terms
+    uintptr_t ahead; // memory from here on is fetched meanwhile, so much for each FETCH_WORDS
     size_t ahead_step;
 } Strip;
 
@@ -99,9 +105,10 @@ typedef struct {
     void (*find_range)(const float *x, size_t count, float *low, float *high);
     void (*quantize)(const float *x, uint8_t *y, size_t count, ByteScale scale);
     void (*dequantize)(const uint8_t *x, float *y, size_t count, ByteScale scale);
-    // Each sum times its factor, in steps of the byte type, whose own scale is not used.
-    void (*requantize)(const Word *sums, const float *factors, uint8_t *y, size_t count,
-                       ByteScale scale);
+    // Each sum times its factor, plus its offset, in steps of the byte type. That type's own scale
+    // is not used.
+    void (*requantize)(const Word *sums, const float *factors, const float *offsets, uint8_t *y,
+                       size_t count, ByteScale scale);
     void (*sums_to_floats)(Word *sums, size_t count);
     void (*group_for_nibbles)(const float *x, size_t count, NibbleGroup *groups);
     void (*multiply[TERMS_DOUBLES])(const Strip *strip);

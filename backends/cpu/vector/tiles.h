@@ -32,6 +32,11 @@ INLINE void add_term(Terms terms, size_t rows, const Word *const *lines, size_t 
     }
 }
 
+INLINE void fetch_ahead(const Strip *strip, uintptr_t *ahead) {
+    prefetch(*ahead);
+    *ahead += strip->ahead_step;
+}
+
 INLINE void add_runs(Terms terms, size_t rows, const Strip *strip, const Word *panel,
                      uintptr_t *ahead, Sums sums) {
     enum { STRIDE = 4 };
@@ -41,11 +46,13 @@ INLINE void add_runs(Terms terms, size_t rows, const Strip *strip, const Word *p
         lines[i] = strip->a[i];
     for (size_t run = 0; run < strip->run_count; run++) {
         size_t k = strip->runs[run], end = k + strip->run_length;
-        for (; k + STRIDE <= end; k += STRIDE, *ahead += strip->ahead_step) {
-            prefetch(*ahead);
+        for (; k + STRIDE <= end; k += STRIDE) {
             UNROLL(4)
-            for (size_t step = 0; step < STRIDE; step++, panel += TILE_COLUMNS)
+            for (size_t step = 0; step < STRIDE; step++, panel += TILE_COLUMNS) {
+                if (step * TILE_COLUMNS % FETCH_WORDS == 0)
+                    fetch_ahead(strip, ahead);
                 add_term(terms, rows, lines, k + step, panel, sums);
+            }
         }
         UNROLL(1)
         for (; k < end; k++, panel += TILE_COLUMNS)
@@ -62,10 +69,8 @@ INLINE void add_groups(size_t rows, const Strip *strip, const Word *panel, uintp
         EACH_SUM { halves[i][j] = (HalfBits){0}; }
         UNROLL(8)
         for (size_t quad = 0; quad < NIBBLE_GROUP / 4; quad++) {
-            if (quad % 2) {
-                prefetch(*ahead);
-                *ahead += strip->ahead_step;
-            }
+            if (quad * TILE_COLUMNS % FETCH_WORDS == 0)
+                fetch_ahead(strip, ahead);
             EACH_SUM {
                 const NibbleGroup *group = (const NibbleGroup *)strip->a[i] + k;
                 Bits codes = (Bits)load(panel + quad / 2 * TILE_COLUMNS + j * LANES);

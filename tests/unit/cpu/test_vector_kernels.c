@@ -39,6 +39,7 @@ static double plain(VectorOp op, double a, double b) {
     case VECTOR_Div: return a / b;
     case VECTOR_Min: return isunordered(a, b) ? NAN : fmin(a, b);
     case VECTOR_Max: return isunordered(a, b) ? NAN : fmax(a, b);
+    case VECTOR_PRelu: return a < 0 ? a * b : a;
     case VECTOR_Relu: return a < 0 ? 0 : a;
     case VECTOR_Neg: return -a;
     case VECTOR_Abs: return fabs(a);

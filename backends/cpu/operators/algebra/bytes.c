@@ -126,17 +126,19 @@ bool cpu_start_byte_sums(Job *job, const Coded *left, const Tensor *bias, Produc
     return (product->start = start) != NULL;
 }
 
-bool cpu_requantize_in_product(Job *job, double left_scale, const Tensor *scales, double y_scale,
-                               double y_zero, Tensor *y, Product *product) {
+bool cpu_requantize_in_product(Job *job, const Rescaling *rescaling, Tensor *y, Product *product) {
     size_t count = columns_of_c(product);
-    float *factors = job_buffer(job, count, sizeof *factors);
+    float *factors = job_buffer(job, 2 * count, sizeof *factors);
     for (size_t i = 0; factors && i < count; i++) {
-        factors[i] = (float)(left_scale * cpu_real(scales, scales->count > 1 ? i : 0) / y_scale);
+        factors[i] = (float)(cpu_unit_of_sums(rescaling, i) / rescaling->y_scale);
+        factors[count + i] =
+            rescaling->bias ? (float)(cpu_real(rescaling->bias, i) / rescaling->y_scale) : 0;
         if (!isnormal(factors[i]))
             return false;
     }
     product->factors = factors;
-    product->bytes = (ByteScale){1, (int)y_zero, y->type == TYPE_INT8};
+    product->offsets = factors ? factors + count : NULL;
+    product->bytes = (ByteScale){1, (int)rescaling->y_zero, y->type == TYPE_INT8};
     product->c = factors ? y : NULL;
     return true;
 }

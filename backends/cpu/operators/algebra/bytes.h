@@ -27,7 +27,17 @@ Word cpu_zero_word(const Coded *left, Terms terms);
 MUST_CHECK bool cpu_start_byte_sums(Job *job, const Coded *left, const Tensor *bias,
                                     Product *product);
 
-// Has the product give bytes, if each column's factor is a plain float32. `scales` has one
-// element, or one for each column of `y`.
-bool cpu_requantize_in_product(Job *job, double left_scale, const Tensor *scales, double y_scale,
-                               double y_zero, Tensor *y, Product *product);
+// How the sums of a product become bytes.
+typedef struct {
+    double left_scale, y_scale, y_zero;
+    const Tensor *scales; // one, or one for each column
+    const Tensor *bias;   // real numbers, one for each column; may be NULL
+} Rescaling;
+
+static inline double cpu_unit_of_sums(const Rescaling *rescaling, size_t column) {
+    const Tensor *scales = rescaling->scales;
+    return rescaling->left_scale * cpu_real(scales, scales->count > 1 ? column : 0);
+}
+
+// Has the product give bytes, if each column's factor is a plain float32.
+bool cpu_requantize_in_product(Job *job, const Rescaling *rescaling, Tensor *y, Product *product);

@@ -224,7 +224,8 @@ static bool qlinear_matmul(Job *job) {
             "a scale has the wrong shape");
     double y_scale = cpu_real(job_input(job, Y_SCALE), 0), zero = cpu_real(y_zero, 0);
     if (a_scale.count == 1 && b_scale.shape.rank <= 1 &&
-        cpu_requantize_in_product(job, cpu_real(&a_scale, 0), &b_scale, y_scale, zero, y, &product))
+        cpu_requantize_in_product(job, &(Rescaling){cpu_real(&a_scale, 0), y_scale, zero, &b_scale},
+                                  y, &product))
         return multiply(job, &sizes, a, product);
     const Tensor *sums = product.c = job_workspace(job, y, TYPE_INT32);
     if (!multiply(job, &sizes, a, product))

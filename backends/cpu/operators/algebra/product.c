@@ -48,7 +48,7 @@ static void finish_strip(const Plan *plan, const Strip *strip, size_t at, size_t
     for (size_t i = 0; i < strip->rows; i++, at += plan->c_stride) {
         Word *sums = strip->c + i * strip->c_stride;
         if (product->factors)
-            plan->vector->requantize(sums, product->factors + column,
+            plan->vector->requantize(sums, product->factors + column, product->offsets + column,
                                      (uint8_t *)product->c->data + at, strip->columns,
                                      product->bytes);
         if (converts)
@@ -154,8 +154,9 @@ static void split_work(Plan *plan, size_t threads) {
         blocks = cpu_parts(blocks, threads) * threads;
     plan->block_columns = cpu_parts(panels, blocks) * b->width;
     plan->blocks = cpu_parts(b->columns, plan->block_columns);
-    plan->strip.ahead_step =
-        cpu_parts((b->terms == TERMS_NIBBLES ? 6 : 16) * b->width, plan->band_strips);
+    // Nibbles take eight steps for five or six rows of a panel.
+    size_t fetched = FETCH_WORDS * sizeof(Word) * (b->terms == TERMS_NIBBLES ? 6 : 8) / 8;
+    plan->strip.ahead_step = cpu_parts(fetched, plan->band_strips);
 }
 
 bool cpu_product_run(Job *job, Product product) {

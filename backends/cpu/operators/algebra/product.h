@@ -22,9 +22,9 @@ typedef struct {
 
     // Of the type of the sums. Sums in int32 may also become float32, or bytes by `factors`.
     Tensor *c;
-    bool side_by_side;    // the batches share the rows of c, and do not follow each other
-    const void *start;    // one sum for each column of c, or NULL
-    const float *factors; // the same
+    bool side_by_side;              // the batches share the rows of c, and do not follow each other
+    const void *start;              // one sum for each column of c, or NULL
+    const float *factors, *offsets; // the same
     ByteScale bytes;
     Chain epilogue;
 } Product;

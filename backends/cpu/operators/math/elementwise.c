@@ -105,6 +105,13 @@ bool cpu_apply_formula(Job *job, const Formula *formula) {
     if (!y)
         return false;
     VectorOp op = y->type == TYPE_FLOAT32 ? cpu_vector_op_of(job->node) : VECTOR_NONE;
+    float alpha = 0;
+    Tensor slope = {TYPE_FLOAT32, .count = 1, .data = &alpha};
+    if (y->type == TYPE_FLOAT32 && node_is(job->node, "LeakyRelu")) {
+        alpha = node_float(job->node, "alpha");
+        op = VECTOR_PRelu;
+        last = &slope;
+    }
     if (op != VECTOR_NONE)
         cpu_parallel(job->context->threads, y->count, 1, map_share,
                      &(VectorLoop){job->context->vector->map[op], first, last, y});

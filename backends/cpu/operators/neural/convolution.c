@@ -232,30 +232,38 @@ static bool conv_integer(Job *job) {
            turn_result(job, &convolution, bytes.product.c, y);
 }
 
+// Fused, it may have a bias of real numbers.
 static bool qlinear_conv(Job *job) {
     enum { X, X_SCALE, X_ZERO, W, W_SCALE, W_ZERO, Y_SCALE, Y_ZERO, BIAS };
     const Tensor *weights = job_input(job, W), *scales = job_input(job, W_SCALE);
-    ByteConvolution bytes = {
-        .weights = W, .x_zero = X_ZERO, .weight_zero = W_ZERO, .bias = job_input(job, BIAS)};
+    const Tensor *bias = job_input(job, BIAS);
+    Rescaling rescaling = {.scales = scales,
+                           .bias = bias && type_is_float(bias->type) ? bias : NULL};
+    ByteConvolution bytes = {.weights = W,
+                             .x_zero = X_ZERO,
+                             .weight_zero = W_ZERO,
+                             .bias = rescaling.bias ? NULL : bias};
     Convolution convolution;
-    if (!find_convolution(job, &weights->shape, bytes.bias, &convolution))
+    if (!find_convolution(job, &weights->shape, bias, &convolution))
         return false;
     REQUIRE(job, scales->count == 1 || scales->count == (size_t)weights->shape.dims[0],
             "the weights' scale has the wrong length");
     Tensor *y = job_result(job, job_input(job, Y_ZERO)->type, &convolution.result);
     Tensor *made = unturned_result(job, y);
-    double x_scale = 0, y_scale = 0, zero = 0;
-    if (!made || !job_real(job, X_SCALE, &x_scale) || !job_real(job, Y_SCALE, &y_scale) ||
-        !job_real(job, Y_ZERO, &zero) || !prepare_bytes(job, &convolution, &bytes))
+    if (!made || !job_real(job, X_SCALE, &rescaling.left_scale) ||
+        !job_real(job, Y_SCALE, &rescaling.y_scale) || !job_real(job, Y_ZERO, &rescaling.y_zero) ||
+        !prepare_bytes(job, &convolution, &bytes))
         return false;
     Product *product = &bytes.product;
-    if (!cpu_requantize_in_product(job, x_scale, scales, y_scale, zero, made, product))
+    if (!cpu_requantize_in_product(job, &rescaling, made, product))
         product->c = job_workspace(job, made, TYPE_INT32);
     if (!convolve(job, &convolution, bytes.words, bytes.filler, *product))
         return false;
     for (size_t at = 0; product->c != made && at < y->count; at++) {
-        double scale = x_scale * cpu_real(scales, at % scales->count);
-        cpu_set_quantized(made, at, cpu_real(product->c, at) * scale / y_scale, zero);
+        size_t filter = at % (size_t)weights->shape.dims[0];
+        double value = cpu_real(product->c, at) * cpu_unit_of_sums(&rescaling, filter);
+        value += rescaling.bias ? cpu_real(bias, filter) : 0;
+        cpu_set_quantized(made, at, value / rescaling.y_scale, rescaling.y_zero);
     }
     return turn_result(job, &convolution, made, y);
 }

@@ -14,20 +14,22 @@ typedef struct {
 static const Tensor *find_parts(Job *job, const Deconvolution *work, ElementType type) {
     const Tensor *x = job_converted(job, job_input(job, 0), type);
     size_t batches = work->area * work->groups, width = work->groups * work->channels;
-    Tensor *turned = x ? job_unfilled(job, type, &x->shape) : NULL;
+    Tensor *turned = x && !job_has_channels_last(job) ? job_unfilled(job, type, &x->shape) : NULL;
+    if (turned)
+        cpu_transpose_planes(job->context->threads, turned, x, work->images, width, work->places);
+    x = job_has_channels_last(job) ? x : turned;
     size_t *starts = job_buffer(job, 2 * batches, sizeof *starts);
     Tensor *parts =
         job_unfilled(job, type, &SHAPE(work->images * work->places, batches, work->filters));
-    if (!turned || !starts || !parts)
+    if (!x || !starts || !parts)
         return NULL;
-    cpu_transpose_planes(job->context->threads, turned, x, work->images, width, work->places);
     for (size_t i = 0; i < batches; i++) {
         starts[i] = i % work->groups * work->channels;
         starts[batches + i] = starts[i] * work->filters * work->area + i / work->groups;
     }
     Product product = {.batches = batches,
                        .rows = work->images * work->places,
-                       .a = turned->data,
+                       .a = x->data,
                        .a_stride = width,
                        .a_starts = starts,
                        .b = job->memo,
@@ -102,7 +104,7 @@ static bool deconvolve(Job *job, const Deconvolution *work, Tensor *y) {
                     .vector = job->context->vector,
                     .bias = job_converted(job, job_input(job, 2), y->type),
                     .slices = cpu_threads_count(threads),
-                    .sums = job_unfilled(job, y->type, &y->shape)};
+                    .sums = job_has_channels_last(job) ? y : job_unfilled(job, y->type, &y->shape)};
     if (!loop.sums || (job_input(job, 2) && !loop.bias))
         return false;
     if (job_input(job, 0)->count && !((loop.parts = find_parts(job, work, y->type)) &&
@@ -112,30 +114,32 @@ static bool deconvolve(Job *job, const Deconvolution *work, Tensor *y) {
         return false;
     size_t items = work->images * loop.slices;
     cpu_parallel(threads, items, (double)y->count / (double)items, add_share, &loop);
-    cpu_transpose_planes(threads, y, loop.sums, work->images, work->result_places,
-                         work->groups * work->filters);
+    if (loop.sums != y)
+        cpu_transpose_planes(threads, y, loop.sums, work->images, work->result_places,
+                             work->groups * work->filters);
     return true;
 }
 
 static bool conv_transpose(Job *job) {
     const Tensor *x = job_input(job, 0), *weights = job_input(job, 1), *bias = job_input(job, 2);
     int64_t groups = job_int(job, "group"), filters = 0;
+    Shape from = job_has_channels_last(job) ? cpu_with_channels_first(&x->shape) : x->shape;
     Window window;
-    if (!cpu_window_find_transposed(job, &x->shape, &weights->shape, &window))
+    if (!cpu_window_find_transposed(job, &from, &weights->shape, &window))
         return false;
     REQUIRE(job,
-            groups > 0 && x->shape.dims[1] == weights->shape.dims[0] &&
-                x->shape.dims[1] % groups == 0 &&
+            groups > 0 && from.dims[1] == weights->shape.dims[0] && from.dims[1] % groups == 0 &&
                 checked_multiply(weights->shape.dims[1], groups, &filters) &&
                 (!bias || bias->count == (size_t)filters),
             "the channels do not match");
-    Shape shape = cpu_image_shape(x->shape.dims[0], filters, &window.input);
+    Shape shape = cpu_image_shape(from.dims[0], filters, &window.input);
+    shape = job_has_channels_last(job) ? cpu_with_channels_last(&shape) : shape;
     Tensor *y = job_result(job, x->type, &shape);
     Tensor *wide = job_workspace(job, y, cpu_product_type(x->type));
     Deconvolution work = {.window = window,
-                          .images = (size_t)x->shape.dims[0],
+                          .images = (size_t)from.dims[0],
                           .groups = (size_t)groups,
-                          .channels = (size_t)(x->shape.dims[1] / groups),
+                          .channels = (size_t)(from.dims[1] / groups),
                           .filters = (size_t)weights->shape.dims[1],
                           .area = shape_count(&window.kernel),
                           .places = shape_count(&window.output),

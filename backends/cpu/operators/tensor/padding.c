@@ -22,10 +22,19 @@ static void copy_axis(Copy *copy, int axis, int64_t from) {
                  from == FILLED ? 0 : (size_t)from, 1);
         return;
     }
-    for (int64_t i = 0; i < copy->y->shape.dims[axis]; i++) {
-        int64_t source = copy->sources->along[axis][i];
-        bool filled = from == FILLED || source == FILLED;
-        copy_axis(copy, axis + 1, filled ? FILLED : from * copy->x->shape.dims[axis] + source);
+    const int64_t *sources = copy->sources->along[axis];
+    int64_t count = copy->y->shape.dims[axis];
+    for (int64_t i = 0, run = 1; i < count; i += run, run = 1) {
+        bool filled = from == FILLED || sources[i] == FILLED;
+        int64_t source = filled ? FILLED : from * copy->x->shape.dims[axis] + sources[i];
+        if (filled || axis + 1 < copy->y->shape.rank) {
+            copy_axis(copy, axis + 1, source);
+            continue;
+        }
+        while (i + run < count && sources[i + run] == sources[i] + run)
+            run++;
+        cpu_move(copy->y, copy->written, copy->x, (size_t)source, (size_t)run);
+        copy->written += (size_t)run;
     }
 }
 

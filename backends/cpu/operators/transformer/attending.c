@@ -30,8 +30,8 @@ static void attend_strip(const AttendLoop *loop, size_t member, size_t head, siz
         strip.a[i] = (const Word *)attending->q.tensor->data +
                      cpu_head_row(&attending->q, member, head, first + i);
     vector->multiply[TERMS_FLOATS](&strip);
-    vector->map[VECTOR_Mul]((Operand){scores}, (Operand){&attending->scale, true}, scores,
-                            rows * span);
+    vector->map[attending->divides ? VECTOR_Div : VECTOR_Mul](
+        (Operand){scores}, (Operand){&attending->scale, true}, scores, rows * span);
     for (size_t i = 0; i < rows; i++) {
         float *row = scores + i * span;
         size_t seen = keys_seen(attending, member, first + i);

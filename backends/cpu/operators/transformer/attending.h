@@ -15,6 +15,7 @@ typedef struct {
     Heads q, k, v;
     Heads bias; // a row of keys for each query; its tensor may be NULL
     float scale;
+    bool divides;             // by the scale
     const size_t *key_counts; // of each member, and not 0; NULL if all keys count
     const size_t *pasts; // of each member, if a query sees only those and the ones up to itself
     Tensor *y;           // [member, query, head, value_size]
