@@ -113,19 +113,25 @@ INLINE Reals at_least(Reals x, Reals bound) { return pick(x < bound, bound, x); 
 INLINE Reals at_most(Reals x, Reals bound) { return pick(x > bound, bound, x); }
 #endif
 
+// By halves, since a row of softmax would otherwise wait longer for these than for its terms.
+#ifdef __AVX512F__
+INLINE float greatest_of_lanes(Reals x) { return _mm512_reduce_max_ps(x); }
+INLINE float sum_of_lanes(Reals x) { return _mm512_reduce_add_ps(x); }
+#else
 INLINE float greatest_of_lanes(Reals x) {
-    float peak = x[0];
-    for (int lane = 1; lane < LANES; lane++)
-        peak = x[lane] > peak ? x[lane] : peak;
-    return peak;
+    UNROLL(15)
+    for (int lane = LANES - 1; lane > 0; lane--)
+        x[lane & (lane - 1)] = x[lane] > x[lane & (lane - 1)] ? x[lane] : x[lane & (lane - 1)];
+    return x[0];
 }
 
 INLINE float sum_of_lanes(Reals x) {
-    float sum = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        sum += x[lane];
-    return sum;
+    UNROLL(15)
+    for (int lane = LANES - 1; lane > 0; lane--)
+        x[lane & (lane - 1)] += x[lane];
+    return x[0];
 }
+#endif
 
 INLINE Reals square_root(Reals x) {
 #ifdef __AVX512F__

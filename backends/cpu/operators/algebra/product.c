@@ -1,8 +1,12 @@
 #include "backends/cpu/operators/algebra/product.h"
 
-// A block of panels and the one that is being fetched stay in the second cache, while all rows
-// pass.
-enum { BLOCK_BYTES = 128 << 10, MOST_BLOCK_COLUMNS = 512 };
+// The second cache holds a band of rows, a block of panels, and the block that is being fetched.
+enum {
+    BAND_BYTES = 384 << 10,
+    BLOCK_BYTES = 128 << 10,
+    MOST_BLOCK_COLUMNS = 512,
+    LEAST_BAND_STRIPS = 8
+};
 
 typedef struct {
     Product product;
@@ -78,19 +82,25 @@ static void multiply_strip(const Plan *plan, size_t batch, size_t block, size_t 
     strip.c_stride = product->factors ? strip.columns : plan->c_stride;
     // Each strip fetches its share of the next block, which is mostly in main memory.
     size_t bytes = plan->block_columns * b->depth * sizeof(Word);
-    strip.ahead =
-        (uintptr_t)strip.panels + bytes + bytes * (index % plan->band_strips) / plan->band_strips;
+    bool last = block + 1 == plan->blocks && batch + 1 == product->batches;
+    strip.ahead = (last ? (uintptr_t)b->words : (uintptr_t)strip.panels + bytes) +
+                  bytes * (index % plan->band_strips) / plan->band_strips;
     plan->vector->multiply[b->terms](&strip);
     finish_strip(plan, &strip, at, column);
 }
 
+// Batches that lie side by side read the same rows, so a band passes them all.
 static void multiply_share(const void *context, size_t from, size_t to) {
     const Plan *plan = context;
-    for (size_t item = from; item < to; item++) {
-        size_t pass = item / plan->band_strips, band = pass / plan->blocks;
-        size_t index = band % plan->bands * plan->band_strips + item % plan->band_strips;
-        if (index < plan->strips)
-            multiply_strip(plan, band / plan->bands, pass % plan->blocks, index);
+    size_t batches = plan->product.batches;
+    for (size_t pass = from / plan->band_strips; from < to; pass++) {
+        size_t outer = pass / plan->blocks, block = pass % plan->blocks;
+        size_t batch = plan->product.side_by_side ? outer % batches : outer / plan->bands;
+        size_t band = plan->product.side_by_side ? outer / batches : outer % plan->bands;
+        size_t first = pass * plan->band_strips, end = LESSER(first + plan->band_strips, to);
+        for (; from < end; from++)
+            if (band * plan->band_strips + from - first < plan->strips)
+                multiply_strip(plan, batch, block, band * plan->band_strips + from - first);
     }
 }
 
@@ -143,8 +153,12 @@ static void split_work(Plan *plan, size_t threads) {
     const Panels *b = product->b;
     plan->strips =
         cpu_parts(product->rows, b->terms == TERMS_NIBBLES ? NIBBLE_TILE_ROWS : TILE_ROWS);
+    size_t row_bytes = GREATER(product->a_stride, 1) * sizeof(Word);
+    plan->bands =
+        cpu_parts(plan->strips, GREATER(BAND_BYTES / TILE_ROWS / row_bytes, LEAST_BAND_STRIPS));
     // The threads share whichever operand is smaller.
-    plan->bands = product->batches < threads && product->rows > b->columns ? threads : 1;
+    if (product->batches < threads && (plan->bands > 1 || product->rows > b->columns))
+        plan->bands = cpu_parts(plan->bands, threads) * threads;
     plan->band_strips = cpu_parts(plan->strips, plan->bands);
     size_t panels = cpu_parts(b->columns, b->width);
     size_t most = LESSER(BLOCK_BYTES / (GREATER(plan->strip.panel_stride, 1) * sizeof(Word)),

@@ -12,7 +12,7 @@ typedef struct {
 
     const void *a; // offsets count Words, or the elements of a 64-bit type
     size_t a_stride;
-    const size_t *a_rows;   // where each row starts, in place of the stride; may be NULL
+    const size_t *a_rows;   // where each row starts, if the stride is only about right; may be NULL
     const size_t *a_starts; // for each batch; may be NULL if there is one
     const size_t *runs;     // as in a Strip; NULL if a row is unbroken
     size_t run_count;

@@ -97,6 +97,7 @@ static bool convolve(Job *job, const Convolution *convolution, const Tensor *x, 
     for (size_t run = 0; run < product.run_count; run++)
         taps[run] = taps[run * joined];
     product.runs = taps;
+    product.a_stride = place * (size_t)window->strides[last];
     product.a_starts = starts;
     product.rows = convolution->images * shape_count(&window->output);
     return cpu_product_run(job, product);
