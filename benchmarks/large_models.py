@@ -1,4 +1,4 @@
-"""Real models, and models that grow: large_models.py [minimize|grow|bench]"""
+"""Real models, and models that grow: large_models.py [minimize|grow]"""
 
 import sys
 import tempfile
@@ -6,10 +6,8 @@ from pathlib import Path
 
 import onnx
 from huggingface_hub import hf_hub_download
-from measuring import NEW_ORT, OLD_ORT, harness
+from measuring import OLD_ORT, harness
 from planting import chain, plant
-
-RESNET = Path(onnx.__file__).parent / "backend/test/data/light/light_resnet50.onnx"
 
 
 def minilm(name: str) -> str:
@@ -39,21 +37,7 @@ def grow(folder: Path) -> None:
         )
 
 
-def bench(folder: Path) -> None:
-    harness("generate", "--seed=1", "--count=300", "--out", folder / "cases")
-    tokens = ["--shape", "batch_size=1", "--shape", "sequence_length=128"]
-    for threads in (1, 2):
-        pair = ["-b", f"{NEW_ORT},opt=all,threads={threads}", "-b", f"cpu:threads={threads}"]
-        for name, key, words in (
-            ("generated models, load and run", "total_ratio", [str(folder / "cases")]),
-            ("MiniLM", "run_ratio", [minilm("model"), *tokens]),
-            ("ResNet-50", "run_ratio", [str(RESNET)]),
-        ):
-            ratio = harness("bench", *words, *pair, "--time=15s").answer["results"][1][key]
-            print(f"{threads} threads, {name}: cpu takes {ratio:.3f} times as long as onnxruntime")
-
-
 if __name__ == "__main__":
-    for step in sys.argv[1:] or ["minimize", "grow", "bench"]:
+    for step in sys.argv[1:] or ["minimize", "grow"]:
         with tempfile.TemporaryDirectory() as scratch:
-            {"minimize": minimize, "grow": grow, "bench": bench}[step](Path(scratch))
+            {"minimize": minimize, "grow": grow}[step](Path(scratch))
