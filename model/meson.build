@@ -6,6 +6,12 @@ schemas = custom_target(
   command: [python, '@INPUT@', '@OUTPUT@'],
 )
 
+codebooks = custom_target(
+  input: 'write_codebooks.py',
+  output: 'codebooks.c',
+  command: [python, '@INPUT@', '@OUTPUT@'],
+)
+
 model = declare_dependency(
   link_with: static_library(
     'model',
@@ -32,6 +38,7 @@ model = declare_dependency(
       'tensor.c',
       'tensor_proto.c',
     ),
+    codebooks,
     onnx_protos,
     schemas,
     dependencies: [support, dependency('libprotobuf-c')],

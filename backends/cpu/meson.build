@@ -1,6 +1,8 @@
 # A family NAME.c has a table CPU_NAME_OPERATORS.
 cpu_families = [
+  'algebra/determinant',
   'algebra/einsum',
+  'algebra/fourier',
   'algebra/grouped',
   'algebra/logarithmic',
   'algebra/matmul',
@@ -11,6 +13,7 @@ cpu_families = [
   'attention/positions',
   'control/flow',
   'control/sequence',
+  'conversion/blocks',
   'conversion/cast',
   'conversion/packing',
   'conversion/quantize',
@@ -38,10 +41,14 @@ cpu_families = [
   'tensor/layout',
   'tensor/padding',
   'tensor/slicing',
+  'tensor/unique',
+  'text/strings',
   'transformer/blockwise',
   'transformer/fused_attention',
   'transformer/fused_layers',
+  'vision/grid',
   'vision/resize',
+  'vision/suppression',
 ]
 cpu_sources = files(
   'cpu.c',

@@ -2,6 +2,8 @@
 // table of fields.
 #include "oracle/operators/conversion/gguf.h"
 
+#include "model/codebooks.h"
+
 #include "model/tensor.h"
 #include "support/checked.h"
 

@@ -2,8 +2,3 @@ families += {
   'conversion': ['bit_cast', 'cast', 'packed_blocks', 'packing', 'quantize', 'quantized_matmul'],
 }
 oracle_sources += files('gguf.c', 'number_text.c', 'quantization.c', 'small_float.c')
-oracle_sources += custom_target(
-  input: 'write_codebooks.py',
-  output: 'codebooks.c',
-  command: [python, '@INPUT@', '@OUTPUT@'],
-)

@@ -1,4 +1,4 @@
-// If, Loop and Scan.
+// If, Loop, Scan and SequenceMap.
 #include "backends/cpu/operators/tensor/slicing.h"
 #include "backends/cpu/program.h"
 
@@ -176,9 +176,40 @@ static bool scan(Job *job) {
     return end_repetition(job, &repetition, repetition.arguments);
 }
 
+static bool map_sequences(Job *job) {
+    size_t count = job->node->inputs.count;
+    REQUIRE(job, job->inputs[0]->container, "the first input must be a sequence");
+    size_t turns = job->inputs[0]->container->items.count;
+    for (size_t i = 0; i < count; i++)
+        REQUIRE(job,
+                job->inputs[i] &&
+                    (!job->inputs[i]->container || job->inputs[i]->container->items.count == turns),
+                "the sequences differ in length");
+    Repetition repetition = {0};
+    if (!begin_repetition(job, count, &repetition))
+        return false;
+    for (size_t turn = 0; turn < turns; turn++) {
+        for (size_t i = 0; i < count; i++) {
+            const Slot *input = job->inputs[i];
+            repetition.arguments[i] = input->container
+                                          ? cpu_slot_of(&input->container->items.items[turn])
+                                          : cpu_slot_share(input);
+        }
+        if (!take_turn(job, &repetition, repetition.arguments))
+            return false;
+    }
+    for (size_t i = 0; i < repetition.stacks; i++) {
+        Values items = repetition.items[i];
+        Value sequence = {VALUE_SEQUENCE, .items = {items.items, items.count, items.count}};
+        job->outputs[i].container = CLONE(job->context->run_arena, &sequence);
+    }
+    return true;
+}
+
 const CpuOperator CPU_FLOW_OPERATORS[] = {
     {"If", choose_branch, .opaque = true},
     {"Loop", loop, .opaque = true},
     {"Scan", scan, .opaque = true},
+    {"SequenceMap", map_sequences, .opaque = true},
     {0},
 };

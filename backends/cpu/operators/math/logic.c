@@ -56,11 +56,30 @@ static bool where(Job *job) {
     return true;
 }
 
+static bool equal_elements(Job *job) {
+    const Tensor *a = job_input(job, 0), *b = job_input(job, 1);
+    if (a->type != TYPE_STRING)
+        return cpu_apply_formula(
+            job, &(Formula){.binary = equal, .whole_binary = whole_equal, .gives_bool = true});
+    Shape shape;
+    Tensor *y = cpu_common_shape(job, &shape) ? job_result(job, TYPE_BOOL, &shape) : NULL;
+    if (!y)
+        return false;
+    WALK(walk, &shape, cpu_broadcast_strides(&a->shape, shape.rank),
+         cpu_broadcast_strides(&b->shape, shape.rank)) {
+        for (size_t i = 0; i < walk.length; i++)
+            cpu_set_whole(y, walk.start + i,
+                          bytes_equal(tensor_texts(a)[cpu_walk_at(&walk, 0, i)],
+                                      tensor_texts(b)[cpu_walk_at(&walk, 1, i)]));
+    }
+    return true;
+}
+
 #define COMPARISON(op, test) \
     ELEMENTWISE(op, .binary = test, .whole_binary = whole_##test, .gives_bool = true)
 
 const CpuOperator CPU_LOGIC_OPERATORS[] = {
-    COMPARISON("Equal", equal),
+    {"Equal", equal_elements},
     COMPARISON("Less", less),
     COMPARISON("Greater", greater),
     COMPARISON("LessOrEqual", at_most),

@@ -19,7 +19,7 @@ def main() -> None:
     codebooks = import_module("onnx.reference.ops._gguf_codebooks").CODEBOOKS
     tables = "".join(table(name, *rest) for name, (_, *rest) in codebooks.items())
     # The header has the sizes, so the compiler checks them.
-    Path(sys.argv[1]).write_text(f'#include "oracle/operators/conversion/gguf.h"\n{tables}')
+    Path(sys.argv[1]).write_text(f'#include "model/codebooks.h"\n{tables}')
 
 
 if __name__ == "__main__":
