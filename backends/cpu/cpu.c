@@ -54,6 +54,7 @@ void cpu_capabilities(Arena *arena, Capabilities *capabilities) {
     *capabilities = (Capabilities){"cpu", HARNESS_VERSION, CPU_NEWEST_OPSET, REAL_TYPES,
                                    cpu_operator_names(arena)};
     capabilities->domains = names_split(arena, "ai.onnx.ml com.microsoft", " ");
+    capabilities->takes_maps = true;
     Names passes = cpu_pass_names(arena);
     FOR_EACH (name, passes)
         LIST_PUSH(arena, capabilities->passes, (Pass){*name});

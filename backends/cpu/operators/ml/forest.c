@@ -111,10 +111,13 @@ static bool read_named_votes(Job *job, const Directory *directory, Ballots *ball
                                       "target_weights_as_tensor", "target_weights")};
     REQUIRE(job, trees.count == leaves.count && ballots->targets.count == leaves.count,
             "the lists of the votes differ in length");
-    for (size_t i = 0; ballots->leaves && i < leaves.count; i++)
-        if (!find_node(job, directory, (NodeName){trees.items[i], leaves.items[i]},
-                       &ballots->leaves[i]))
+    for (size_t i = 0; ballots->leaves && i < leaves.count; i++) {
+        if (i && trees.items[i] == trees.items[i - 1] && leaves.items[i] == leaves.items[i - 1])
+            ballots->leaves[i] = ballots->leaves[i - 1];
+        else if (!find_node(job, directory, (NodeName){trees.items[i], leaves.items[i]},
+                            &ballots->leaves[i]))
             return false;
+    }
     return ballots->leaves != NULL;
 }
 
