@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { LEAST_ROUNDS = 3, MOST_RUNS = 1000, MOST_REPLY_BYTES = 1 << 30 };
+enum { LEAST_ROUNDS = 3, MOST_RUNS = 1000, MOST_SHORT_RUNS = 100000, MOST_REPLY_BYTES = 1 << 30 };
 
 static bool time_request(Arena *arena, const Target *target, Request request, Feeds feeds,
                          size_t runs, double *least, size_t *bytes, const char **problem,
@@ -50,6 +50,18 @@ bool time_case(Arena *arena, const Case *test_case, Targets targets, double seco
     }
     size_t more = (size_t)LESSER(GREATER(seconds / 20 / slowest, 20), MOST_RUNS);
     more = LESSER(more, GREATER(MOST_REPLY_BYTES / bytes, 1));
+    // Runs that are short beside the load would drown in its jitter, so they get more.
+    for (double longest = slowest; !*problem && longest < LESSER(2 * slowest, seconds / 10) &&
+                                   4 * more <= LESSER(MOST_SHORT_RUNS, MOST_REPLY_BYTES / bytes);) {
+        more *= 4;
+        for (size_t i = 0; i < targets.count && !*problem; i++) {
+            double taken = INFINITY;
+            if (!time_request(arena, &targets.items[i], requests[i], feeds, 1 + more, &taken,
+                              &bytes, problem, error))
+                return false;
+            longest = GREATER(longest, taken);
+        }
+    }
     bool going = true;
     for (int round = 0; going && !*problem && (round < LEAST_ROUNDS || wall_seconds() < end);
          round++) {
