@@ -21,6 +21,8 @@ NO_BACKEND_HERE_PASSES = {
         for version in ("", "_ver18")
     ),
 }
+# Nor does an exact transform pass these, whose stored zeros hold the noise of float32.
+NOT_WITHIN_TOLERANCE = NO_BACKEND_HERE_PASSES | {"test_dft_inverse", "test_dft_inverse_opset19"}
 
 
 def f32(*values):

@@ -3,7 +3,7 @@
 import re
 import subprocess
 
-from building import BUILD, NO_BACKEND_HERE_PASSES, NODE_TESTS
+from building import BUILD, NODE_TESTS, NOT_WITHIN_TOLERANCE
 from running import answer
 
 
@@ -20,7 +20,7 @@ def counts(done):
 def test_node_tests_pass_or_are_unsupported():
     run = answer("conform", NODE_TESTS, "-b", "cpu", status=1)
     failed = {case["name"] for case in run["results"] if case["result"] == "failed"}
-    assert run["passed"] >= 1750 and failed == NO_BACKEND_HERE_PASSES
+    assert run["passed"] >= 2150 and failed == NOT_WITHIN_TOLERANCE
 
 
 def test_the_portable_kernels_pass_too():

@@ -93,7 +93,7 @@ def test_a_vast_empty_tensor_takes_no_time():
         ("Add", [f32(1, 2), f32(1, 2, 3)], "error", "do not broadcast"),
         ("Tile", [f32(1, 2, 3), i64(2**62)], "error", "too many"),
         ("Expand", [f32(1), i64(2**40)], "unsupported", "more memory"),
-        ("Bernoulli", [f32(1)], "unsupported", "not supported"),
+        ("ImageDecoder", [np.zeros(1, np.uint8)], "unsupported", "not supported"),
     ],
 )
 def test_what_cannot_be_run_is_refused_cleanly(op, inputs, status, words):

@@ -9,11 +9,9 @@ import onnx
 import pytest
 import yaml
 from asking import ask, show_allowed
-from building import NO_BACKEND_HERE_PASSES, NODE_TESTS, f32, model_of_node, write_case
+from building import NODE_TESTS, NOT_WITHIN_TOLERANCE, f32, model_of_node, write_case
 from running import CORPUS, OLD_ORT, answer, faulty, harness, refusal
 
-# docs/verdicts.md gives the reasons.
-NOT_WITHIN_TOLERANCE = NO_BACKEND_HERE_PASSES | {"test_dft_inverse", "test_dft_inverse_opset19"}
 STORED_LESS_EXACTLY = [
     "test_averagepool_2d_ceil_last_window_starts_on_pad",
     "test_gridsample_bicubic",
