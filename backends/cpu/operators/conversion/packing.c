@@ -74,7 +74,7 @@ static void unpack_lane(const Format *format, const Tensor *x, size_t lane, Tens
     for (size_t next = 0, word = 0, held = 0; next < codes.length; held -= format->group_bits) {
         for (; held < format->group_bits; held += format->word_bits)
             pending |= cpu_whole(x, cpu_lane_at(words, lane, word++)) << held;
-        uint64_t group = (uint64_t)pending & (UINT64_MAX >> (64 - format->group_bits));
+        uint64_t group = (uint64_t)(pending & (((Whole)1 << format->group_bits) - 1));
         for (size_t i = 0; i < format->digits && next < codes.length; i++, group /= format->radix)
             ((uint8_t *)y->data)[cpu_lane_at(codes, lane, next++)] =
                 (uint8_t)(group % format->radix);
