@@ -69,6 +69,7 @@ subdir('diagnosis')
 subdir('guidance')
 subdir('campaign')
 subdir('cli')
+subdir('onnx_harness')
 
 harness = executable(
   'harness',

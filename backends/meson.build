@@ -56,6 +56,7 @@ embedded = {
     'python/harness_rewrites.py',
     'python/harness_onnxruntime.py',
     'python/harness_tools.py',
+    'python/harness_callables.py',
     'python/harness_bridge.py',
   ],
 }

@@ -80,5 +80,6 @@ bool spec_names_code(const Spec *spec) {
         return true;
     return !spec->engine || options_find(spec->options, "lib") ||
            options_find(spec->options, "custom_ops") || options_find(spec->options, "module") ||
-           options_find(spec->options, "python") || options_find(spec->options, "knowledge");
+           options_find(spec->options, "callable") || options_find(spec->options, "python") ||
+           options_find(spec->options, "knowledge");
 }

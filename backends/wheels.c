@@ -78,7 +78,9 @@ static const char *library_in_python(Arena *arena, const Wheel *wheel, const cha
         "version in (m.version(package), '')\n"
         "print(*u.find_spec(module).submodule_search_locations)";
     // The harness's own environment, if pip installed it, need not be the active one.
-    const char *pythons[] = {"python3", path_join(arena, program_folder(arena), "python3")},
+    const char *chosen = g_getenv("HARNESS_PYTHON");
+    const char *pythons[] = {chosen ? chosen : "python3",
+                             path_join(arena, program_folder(arena), "python3")},
                *package = NULL;
     Error error;
     for (size_t i = 0; i < COUNT_OF(pythons); i++)

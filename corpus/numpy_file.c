@@ -196,7 +196,8 @@ static bool read_argument(Reading *reading, const char *argument, Error *error) 
     // Names and paths may both hold '=', so the model's own names decide where to split.
     const char *name = NULL, *path = argument, *equals = strchr(argument, '=');
     FOR_EACH (input, graph->inputs)
-        if (g_str_has_prefix(argument, arena_format(arena, "%s=", input->name)))
+        if (g_str_has_prefix(argument, arena_format(arena, "%s=", input->name)) &&
+            (!name || strlen(input->name) > strlen(name)))
             name = input->name;
     if (!name && equals && !path_exists(argument))
         name = arena_copy(arena, argument, (size_t)(equals - argument));

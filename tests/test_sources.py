@@ -26,7 +26,7 @@ MAY_USE = {
     "cli": ["campaign"],
 }
 SOLE_USERS = {"pb-c.h": "model", "protobuf-c": "model", "sqlite3.h": "triage"}
-FOLDERS = [*MAY_USE, "benchmarks", "examples", "tests"]
+FOLDERS = [*MAY_USE, "benchmarks", "examples", "onnx_harness", "tests"]
 
 
 C_FILES = ("*.[ch]", "*.cu", "*.cuh")

@@ -29,6 +29,7 @@ static const char LOADER[] =
 // `adapter` is its source, or "".
 static bool become_bridge(Arena *arena, Options options, const char *adapter, Error *error) {
     const char *python = options_find(options, "python");
+    python = python ? python : getenv("HARNESS_PYTHON");
     const char *beside = path_join(arena, program_folder(arena), "python3");
     python = python ? python
              : !getenv("VIRTUAL_ENV") &&
@@ -56,13 +57,19 @@ static bool become_bridge(Arena *arena, Options options, const char *adapter, Er
 
 static bool open_module(Arena *arena, Options options, void **state, Capabilities *capabilities,
                         Error *error) {
+    // The package onnx_harness has left a function of that name for the bridge.
+    const char *callable = options_find(options, "callable");
+    if (callable) {
+        LIST_DETACH(arena, options);
+        LIST_PUSH(arena, options, (Property){"module", callable});
+    }
     return options_find(options, "module")
                ? become_bridge(arena, options, "", error)
                : FAIL(error, "it needs module=NAME, such as module=onnx.reference");
 }
 
-const Engine PYTHON_ENGINE = {"python", "module python opset method per_channel activations",
-                              open_module};
+const Engine PYTHON_ENGINE = {
+    "python", "module callable python opset method per_channel activations", open_module};
 
 static bool open_adapter(Arena *arena, Options options, const Adapter *adapter, Error *error) {
     LIST_DETACH(arena, options);

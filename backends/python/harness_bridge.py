@@ -20,6 +20,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+from harness_callables import callable_target
 from harness_targets import Options, Session, Target, backend, reference
 from harness_tools import TOOLS, RewriteError, check_options
 from harness_wire import Record, Status, Tag, receive, records_of, refuse_to_start, send
@@ -218,7 +219,7 @@ def serve(target: Target) -> None:
 
 
 def capabilities(name: str, target: Target) -> list[Record]:
-    module = sys.modules.get(ADAPTER) or sys.modules[name.split(".")[0]]
+    module = sys.modules.get(ADAPTER) or sys.modules.get(name.split(".")[0])
     return [
         (Tag.NAME, name),
         (Tag.VERSION, str(getattr(module, "__version__", ""))),
@@ -247,6 +248,8 @@ def find_target(options: Options, adapter: str) -> Target:
         module = sys.modules[ADAPTER] = types.ModuleType(ADAPTER)
         exec(compile(adapter, ADAPTER, "exec"), module.__dict__)
         return backend(module)
+    if "callable" in options:
+        return callable_target(name)
     check_options(options)
     if name in TOOLS:
         return TOOLS[name](options)
@@ -264,7 +267,9 @@ def main(spelled: str, adapter: str) -> None:
     faulthandler.enable()
     try:
         target = find_target(options, adapter)
-        warm_up(target)
+        # A user's function may fail on any model, and must do so where that is a finding.
+        if "callable" not in options:
+            warm_up(target)
     except Exception as error:
         refuse_to_start(spelled, error)
         return

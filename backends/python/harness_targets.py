@@ -32,6 +32,12 @@ def reference() -> Target:
     return Target(load)
 
 
+def outputs_in_order(model: onnx.ModelProto, got: object) -> list[Any]:
+    if isinstance(got, Mapping):
+        return [got[v.name] for v in model.graph.output if v.name in got]
+    return list(got) if isinstance(got, Sequence) else [] if got is None else [got]
+
+
 def backend(module: Any) -> Target:  # noqa: ANN401
     """Any implementation of onnx.backend.base.Backend, whose inputs go by position."""
 
@@ -44,10 +50,8 @@ def backend(module: Any) -> Target:  # noqa: ANN401
         def run(feeds: dict[str, Any]) -> list[Any]:
             if constants & feeds.keys():
                 raise NotImplementedError("onnx.backend has no way to override an initializer")
-            got = prepared.run([feeds[v.name] for v in model.graph.input if v.name in feeds])
-            if isinstance(got, Mapping):
-                return [got[v.name] for v in model.graph.output if v.name in got]
-            return list(got) if isinstance(got, Sequence) else [] if got is None else [got]
+            inputs = [feeds[v.name] for v in model.graph.input if v.name in feeds]
+            return outputs_in_order(model, prepared.run(inputs))
 
         return run
 

@@ -1,0 +1,83 @@
+"""Finds the program `harness`, and runs it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+PROGRESS_LINE = re.compile(r"\A(?: *\d+ s  .*\n)+")
+
+
+class HarnessError(Exception):
+    """There is no verdict: a file, an input or an option is unusable, or a backend is missing."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    keys: dict[str, Any]  # the command's JSON
+    text: str  # what it prints for a reader
+
+
+def find_program() -> str:
+    if chosen := os.environ.get("HARNESS_PROGRAM"):
+        return chosen
+    # The program of the same wheel, whose environment need not be active.
+    with suppress(metadata.PackageNotFoundError):
+        for file in metadata.files("harness") or []:
+            if file.name == "harness" and (program := shutil.which(str(file.locate()))):
+                return program
+    in_checkout = str(Path(__file__).parents[1] / "build/harness")
+    if program := shutil.which(in_checkout) or shutil.which("harness"):
+        return program
+    raise HarnessError("the program 'harness' was not found; set HARNESS_PROGRAM to its path")
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """For the files of one call. The worker looks for its function there."""
+    with tempfile.TemporaryDirectory(prefix="onnx-harness-") as folder:
+        yield Path(folder).absolute()
+
+
+def flags(**values: object) -> list[str]:
+    """Each value is one word with its flag, so none is taken for a flag itself."""
+    return [f"--{name}={value}" for name, value in values.items() if value is not None]
+
+
+def run(scratch: Path, command: str, words: Iterable[str]) -> Answer:
+    program = find_program()
+    try:
+        process = subprocess.Popen(
+            [program, command, "--json", *words],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"HARNESS_PYTHON": sys.executable, "HARNESS_CALLABLES": str(scratch)},
+            encoding="utf-8",
+            errors="replace",
+        )
+    except OSError as error:
+        raise HarnessError(f"cannot run {program}: {error.strerror}") from None
+    with process:
+        try:
+            output, log = process.communicate()
+        except BaseException:
+            # On SIGTERM it ends its workers and removes their files, within a second.
+            process.terminate()
+            process.communicate()
+            raise
+    if process.returncode not in (0, 1, 2) or not output:
+        raise HarnessError(f"{program} ended with status {process.returncode}:\n{log}")
+    keys = json.loads(output)
+    if process.returncode == 2:
+        raise HarnessError(keys["error"].replace(f"{scratch}/", ""))
+    return Answer(keys, PROGRESS_LINE.sub("", log).replace(f"{scratch}/", "").rstrip())
