@@ -263,6 +263,31 @@ static bool report_backend(Invocation *invocation, Examination *examination,
            report_optimized(invocation, &examination->trial, diagnosis->target, result);
 }
 
+static bool is_wholly_open(Trial *trial, const Profile *profile, size_t output) {
+    Tightness total = {0};
+    for (size_t set = 0; set < trial->test_case->sets.count; set++) {
+        const Evaluation *evaluation = trial_evaluation(trial, profile, set);
+        if (evaluation->status == NODE_DONE && output < evaluation->outputs.count)
+            tightness_add(&total, allowed_tightness(evaluation->outputs.items[output]));
+    }
+    return total.elements && total.open == total.elements;
+}
+
+// Any values pass in such an output, so a pass says nothing of them.
+static void report_open_outputs(Invocation *invocation, Examination *examination) {
+    Arena *arena = invocation->arena;
+    ValueInfos outputs = examination->trial.test_case->model.graph.outputs;
+    bool passed = !examination->stopped && examination->worst->outcome.verdict == VERDICT_PASS;
+    Names open = {0};
+    for (size_t i = 0; passed && i < outputs.count; i++)
+        if (is_wholly_open(&examination->trial, examination->targets.items->profile, i))
+            LIST_PUSH(arena, open, outputs.items[i].name);
+    FOR_EACH (name, open)
+        fprintf(invocation->text, "\nNote: the specification allows any values in '%s' here.\n",
+                text_printable(arena, *name));
+    answer_set(invocation, "open_outputs", json_texts(open));
+}
+
 static ExitStatus report(Invocation *invocation, Activity *activity, const Operand *operand,
                          Examination *examination, Verdict failing) {
     Arena *arena = invocation->arena;
@@ -292,6 +317,7 @@ static ExitStatus report(Invocation *invocation, Activity *activity, const Opera
     }
     if (flag_value(invocation, "baseline"))
         answer_set(invocation, "worse", json_boolean(found));
+    report_open_outputs(invocation, examination);
     const char *novelty = model_novelty(arena, &operand->test_case.model);
     if (novelty)
         fprintf(invocation->text, "\nNote: %s. So the oracle judged nothing of it.\n", novelty);

@@ -35,7 +35,11 @@ def assert_conforms(
         model, inputs, backends, shapes=shapes, profile=profile, timeout=timeout, memory=memory
     )
     # The overall verdict is `pass` even if one of the backends declined the model.
-    if complaints := [each for each in map(complaint_about, got.results) if each]:
+    complaints = [each for each in map(complaint_about, got.results) if each]
+    complaints += [
+        f"'{name}' may hold any values (so it was not checked)" for name in got.open_outputs
+    ]
+    if complaints:
         raise AssertionError("\n".join([*complaints, "", str(got)]))
 
 

@@ -36,7 +36,8 @@ def replay(
         BackendResult._of(each, version=each["version"] or "", summary=each["summary"] or "")
         for each in answer.keys["results"]
     )
-    return Replay._of(answer.keys, results=results, _text=answer.text)
+    open_outputs = tuple(answer.keys["open_outputs"])
+    return Replay._of(answer.keys, open_outputs=open_outputs, results=results, _text=answer.text)
 
 
 def compare(

@@ -14,8 +14,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-PROGRESS_LINE = re.compile(r"\A(?: *\d+ s  .*\n)+")
-
 
 class HarnessError(Exception):
     """There is no verdict: a file, an input or an option is unusable, or a backend is missing."""
@@ -53,6 +51,13 @@ def flags(**values: object) -> list[str]:
     return [f"--{name}={value}" for name, value in values.items() if value is not None]
 
 
+def for_the_caller(text: str, scratch: Path) -> str:
+    """Without the lines of progress, and the files and flags that carried the caller's inputs."""
+    text = re.sub(r"(?m)^ *\d+ s  .*\n", "", text)
+    text = re.sub(rf".*{re.escape(str(scratch))}/input_\d+\.\w+: ", "", text)
+    return text.replace(f"{scratch}/", "").replace("inputs from --input", "given inputs").rstrip()
+
+
 def run(scratch: Path, command: str, words: Iterable[str]) -> Answer:
     program = find_program()
     try:
@@ -79,5 +84,5 @@ def run(scratch: Path, command: str, words: Iterable[str]) -> Answer:
         raise HarnessError(f"{program} ended with status {process.returncode}:\n{log}")
     keys = json.loads(output)
     if process.returncode == 2:
-        raise HarnessError(keys["error"].replace(f"{scratch}/", ""))
-    return Answer(keys, PROGRESS_LINE.sub("", log).replace(f"{scratch}/", "").rstrip())
+        raise HarnessError(for_the_caller(keys["error"], scratch))
+    return Answer(keys, for_the_caller(log, scratch))

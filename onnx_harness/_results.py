@@ -60,6 +60,7 @@ class Replay(_Reported):
     symptom: str | None
     culprit: str | None
     generated_inputs: bool
+    open_outputs: tuple[str, ...]  # of a pass: those in which any values are allowed
     results: tuple[BackendResult, ...]
 
 

@@ -284,6 +284,9 @@ def main(spelled: str, adapter: str) -> None:
                 serve(target)
             except (EOFError, ConnectionError):
                 os._exit(0)
+            except SystemExit:
+                # Its status may be 0, which would end the parent too, and cost a whole new start.
+                traceback.print_exc()
             os._exit(1)
         status = os.waitpid(server, 0)[1]
         if not status:
