@@ -5,6 +5,8 @@ import yaml
 from building import ROOT
 from running import CORPUS, NEW_ORT, OPENVINO, TOOLS, answer
 
+from corpus import list_bugs
+
 FOUND = CORPUS / "found"
 SPECS = {"onnxruntime": NEW_ORT, "openvino": OPENVINO}
 # The tests install only the first two runtimes. benchmarks/runtimes.py replays the cases of all.
@@ -44,6 +46,7 @@ def test_none_shows_in_the_built_in_engines(engine):
     assert answer("conform", FOUND, "-b", engine, "--allowed-sets")["passed"] > 40
 
 
-def test_the_manual_lists_each():
-    page = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
-    assert [case.name for case in FOUND.glob("*/*") if f"`{case.name}`" not in page] == []
+def test_the_list_in_the_manual_is_current():
+    page = (ROOT / "docs/bugs.md").read_text()
+    assert page == list_bugs.current_page(), "run 'python corpus/list_bugs.py'"
+    assert page.count("\n| `") == len(list(FOUND.glob("*/*")))

@@ -1,0 +1,73 @@
+"""Writes the list in docs/bugs.md from corpus/cases/found: python corpus/list_bugs.py"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+FOUND = Path(__file__).parent / "cases/found"
+PAGE = Path(__file__).parents[1] / "docs/bugs.md"
+MARK = "<!-- All below is written by corpus/list_bugs.py. -->\n"
+COLUMNS = ["Case", "It shows when", "Options", "Culprit", "Evidence", "Found in", "Fixed in"]
+
+Row = dict[str, str]
+
+
+def row_of(folder: Path) -> Row:
+    # Every value is read as text, so that a release such as 1.20 stays as it is.
+    facts: dict[str, Any] = yaml.load((folder / "case.yaml").read_text(), yaml.BaseLoader)
+    spec, _, release = facts["backend"].partition(" ")
+    options = ",".join(filter(None, [spec.partition(",")[2], facts.get("options")]))
+    cells = [
+        f"`{folder.name}`" + " *" * ("same_as" in facts),
+        facts["guards"],
+        options and f"`{options}`",
+        facts.get("culprit", ""),
+        facts["evidence"],
+        release,
+        facts.get("fixed_in", ""),
+    ]
+    return dict(zip(COLUMNS, cells, strict=True))
+
+
+def table(rows: Sequence[Row]) -> str:
+    """A column that is empty in every row is left out."""
+    columns = [column for column in rows[0] if any(row[column] for row in rows)]
+    lines = [columns, *([row[column].replace("|", r"\|") for column in columns] for row in rows)]
+    head, *body = (f"| {' | '.join(line)} |\n" for line in lines)
+    return head + "|---" * len(columns) + "|\n" + "".join(body)
+
+
+def releases(rows: Sequence[Row]) -> str:
+    return ", ".join(sorted({row["Found in"] for row in rows}))
+
+
+def overview_row(name: str, rows: Sequence[Row]) -> Row:
+    return {
+        "Folder": f"[{name}](#{name.replace('.', '')})",
+        "Bugs": str(len(rows)),
+        "Found in": releases(rows),
+        "Fixed in a later release": str(sum(bool(row["Fixed in"]) for row in rows) or ""),
+    }
+
+
+def section(name: str, rows: Sequence[Row]) -> str:
+    """The overview has the release, if there is only one."""
+    if releases(rows) == rows[0]["Found in"]:
+        rows = [row | {"Found in": ""} for row in rows]
+    return f"## {name}\n\n{table(rows)}"
+
+
+def current_page() -> str:
+    folders = {
+        folder.name: [row_of(case) for case in sorted(folder.iterdir())]
+        for folder in sorted(FOUND.iterdir())
+    }
+    overview = table([overview_row(*folder) for folder in folders.items()])
+    introduction = PAGE.read_text().partition(MARK)[0]
+    return "\n".join([introduction + MARK, overview, *(section(*each) for each in folders.items())])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(current_page())
