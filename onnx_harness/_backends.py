@@ -5,11 +5,13 @@ import os
 import pickle
 import re
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import cloudpickle
@@ -65,12 +67,17 @@ def can_be_imported(name: str) -> bool:
     return found and (not parent or can_be_imported(parent))
 
 
+def is_running(module: ModuleType) -> bool:
+    """Such a module made this call, and might make it again if the worker imported it."""
+    return any(frame.f_globals is vars(module) for frame, _ in traceback.walk_stack(None))
+
+
 def hand_over(function: Callable[..., object], rewrites: bool, path: Path) -> None:
     home = sys.modules.get(getattr(unwrapped(function), "__module__", ""))
     with ExitStack() as stack, path.open("wb") as file:
         if (
             home
-            and not can_be_imported(home.__name__)
+            and (is_running(home) or not can_be_imported(home.__name__))
             and home.__name__ not in cloudpickle.list_registry_pickle_by_value()
         ):
             cloudpickle.register_pickle_by_value(home)

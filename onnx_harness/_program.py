@@ -59,6 +59,11 @@ def for_the_caller(text: str, scratch: Path) -> str:
 
 
 def run(scratch: Path, command: str, words: Iterable[str]) -> Answer:
+    if name := os.environ.get("HARNESS_IMPORTING"):
+        raise HarnessError(
+            f"{name} needs a module that calls onnx_harness as it is imported; "
+            "move that call into a function"
+        )
     program = find_program()
     try:
         process = subprocess.Popen(

@@ -38,7 +38,10 @@ def callable_target(name: str) -> Target:
     with Path(folder, f"{name}.pickle").open("rb") as file:
         # The caller's path comes first, since the function's imports need it.
         sys.path[:], rewrites = pickle.load(file)
+        # A module that calls onnx_harness as it is imported would start workers without end.
+        os.environ["HARNESS_IMPORTING"] = name
         function = pickle.load(file)
+        del os.environ["HARNESS_IMPORTING"]
     target = as_tool(name, function) if rewrites else as_runtime(function)
     target.greeting.append((Tag.VERSION, ""))
     return target

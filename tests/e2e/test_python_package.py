@@ -97,9 +97,17 @@ def test_assert_conforms_fails_on_what_was_not_checked():
         assert_conforms(left_open, {"x": f32(-300, 1e9)}, "cpu")
 
 
-def test_a_closure_that_hangs_is_a_finding():
-    seconds = 60
-    (got,) = replay(RELU, X, lambda model, inputs: time.sleep(seconds), timeout=0.3).results
+def nap():
+    raise ImportError("the worker has imported this module, and so lost the test's patch")
+
+
+def stall():
+    nap()
+
+
+def test_a_lambda_that_hangs_is_a_finding(monkeypatch):
+    monkeypatch.setitem(globals(), "nap", lambda: time.sleep(60))
+    (got,) = replay(RELU, X, lambda model, inputs: stall(), timeout=0.3).results
     assert (got.backend, got.verdict, got.symptom) == ("python:callable=lambda", "bug", "hang")
 
 
@@ -131,6 +139,12 @@ def test_fuzz_finds_the_wrong_result_and_the_crash_of_a_pass():
 def test_fuzz_takes_pieces_of_a_model():
     got = fuzz(RELU, X, "cpu", cases=3, seed=1, ops=["Relu"])
     assert (got.verdict, got.findings, got.seed) == ("pass", (), 1)
+
+
+def test_a_call_from_a_workers_import_is_refused(monkeypatch):
+    monkeypatch.setenv("HARNESS_IMPORTING", "my_pass")
+    with pytest.raises(HarnessError, match="move that call into a function"):
+        replay(RELU)
 
 
 LOCK = threading.Lock()
