@@ -200,3 +200,10 @@ def test_other_input_shapes_get_a_graph_of_their_own():
     model = model_from_text("g (float[N] x) => (y) { y = Shape(x) }")
     served = Served(model, [np.zeros(2, np.float32)], then=[np.zeros(5, np.float32)])
     assert served.y.tolist() == [5]
+
+
+def test_a_fused_add_comes_after_the_whole_sum():
+    model = model_from_text("""g (float[1,3] x) => (y)
+        <float[3,1] w = {-3e38, 3e38, 1}, float b = {-3e38}> { p = MatMul(x, w) y = Add(b, p) }""")
+    served = Served(model, [np.ones((1, 3), np.float32)])
+    assert served.operators == ["FusedMatMul"] and served.y == np.float32(-3e38)

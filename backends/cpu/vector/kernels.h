@@ -51,7 +51,7 @@ typedef struct {
     float scale, sum; // the latter is that of the codes
 } NibbleGroup;
 
-// A few rows of c = start + a * b + addend, which are summed in registers.
+// A few rows of c = a * b + start + addend, which are summed in registers.
 typedef struct {
     size_t rows, columns;
     const Word *a[TILE_ROWS];

@@ -99,7 +99,7 @@ INLINE void multiply_tiles(Terms terms, size_t rows, const Strip *strip) {
     for (size_t at = 0; at + TILE_COLUMNS <= strip->columns; at += TILE_COLUMNS) {
         Sums sums;
         EACH_SUM { sums[i][j] = splat(0); }
-        if (strip->start)
+        if (!real && strip->start)
             EACH_SUM { sums[i][j] = load(strip->start + at + j * LANES); }
         if (real && strip->addend)
             EACH_SUM { __builtin_prefetch(strip->addend + at + i * strip->c_stride + j * LANES); }
@@ -109,6 +109,9 @@ INLINE void multiply_tiles(Terms terms, size_t rows, const Strip *strip) {
             add_runs(terms, rows, strip, panel, &ahead, sums);
         Word *c = strip->c + at;
         size_t stride = strip->c_stride;
+        // It may stand for a later Add. Taken first, it could overflow where that would not.
+        if (real && strip->start)
+            EACH_SUM { sums[i][j] += load(strip->start + at + j * LANES); }
         if (real && strip->addend)
             EACH_SUM { sums[i][j] += load(strip->addend + at + i * stride + j * LANES); }
         if (real && strip->rectifies)
