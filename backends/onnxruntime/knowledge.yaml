@@ -40,6 +40,9 @@ variations:
   - threads=2,config.session.disable_quant_qdq=1
   - threads=2,config.session.disable_double_qdq_remover=1
   - threads=2,config.session.disable_qdq_constant_folding=1
+  - threads=2,config.session.dynamic_block_base=4
+  - threads=2,config.session.x64quantprecision=1
+  - config.session.x64quantprecision=1,config.session.qdqisint8allowed=1
   - parallel=on
   - memory_pattern=off
   - arena=on
@@ -50,6 +53,7 @@ variations:
   - config.session.enable_dq_matmulnbits_fusion=1
   - threads=2,config.session.prepack.enable_parallel=1
   - reload=ort
+  - reload=ort,config.optimization.minimal_build_optimizations=save
   - reload=onnx
   - "reload=onnx,config.session.optimized_model_external_initializers_file_name=saved.data,\
     config.session.optimized_model_external_initializers_min_size_in_bytes=1"
