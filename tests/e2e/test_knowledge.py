@@ -177,6 +177,19 @@ def test_a_missing_package_is_named_with_its_remedy(hidden, tmp_path):
     assert "pip install onnx tinygrad pillow" in said
 
 
+@pytest.mark.parametrize(("runtime", "used"), [("tinygrad", "clang"), ("tvm", "None")])
+def test_a_compiler_with_arguments_is_kept_from_a_runtime(runtime, used, tmp_path):
+    """Each runs CC as one word, so every model that it compiles would be a finding."""
+    (tmp_path / f"{runtime}.py").write_text("import os; raise OSError(f'CC={os.getenv(\"CC\")}.')")
+    (tmp_path / "tinygrad-1.dist-info").mkdir()
+    (tmp_path / "tinygrad-1.dist-info/METADATA").write_text("Version: 1")
+    python = tmp_path / "python"
+    settings = f'PYTHONPATH="{tmp_path}" CC="env gcc" DEV=PYTHON'
+    python.write_text(f'#!/bin/sh\n{settings} exec "{sys.executable}" "$@"\n')
+    python.chmod(0o755)
+    assert f"CC={used}." in refusal("conform", INT8_CASE, "-b", f"{runtime}:python={python}")
+
+
 @pytest.mark.parametrize("runtime", ["opencv", "tract"])
 def test_each_pattern_of_a_light_runtime_meets_its_case(runtime, tmp_path):
     """benchmarks/runtimes.py does the same for the others."""

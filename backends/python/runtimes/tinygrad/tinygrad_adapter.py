@@ -18,6 +18,9 @@ for key, default in {
     "PARALLEL": "0",
 }.items():
     os.environ.setdefault(key, default)
+# It runs CC as one word, with flags that only clang has, so one for other builds will not do.
+if "clang" not in (shutil.which(os.environ.get("CC", "clang")) or ""):
+    os.environ["CC"] = "clang"
 if os.environ["DEV"] == "CPU" and not shutil.which(os.environ.get("CC", "clang")):
     raise OSError("tinygrad compiles its kernels with clang, which is not installed")
 tinygrad, frontend = map(importlib.import_module, ["tinygrad", "tinygrad.nn.onnx"])

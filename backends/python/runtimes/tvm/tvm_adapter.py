@@ -1,17 +1,25 @@
 """TVM's Relax frontend and virtual machine, compiled with LLVM for the CPU."""
 
+import importlib
 import os
+import shutil
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import onnx
-import tvm
-from tvm import relax
-from tvm.relax.frontend.onnx import from_onnx
 
-__version__ = tvm.__version__
 os.environ.setdefault("TVM_NUM_THREADS", "1")
+# It links a model without kernels by the compiler that these name on import, run as one word.
+for key in ("CXX", "CC"):
+    if not shutil.which(os.environ.get(key, "")):
+        os.environ.pop(key, None)
+tvm, relax, frontend, linking = map(
+    importlib.import_module, ["tvm", "tvm.relax", "tvm.relax.frontend.onnx", "tvm.support.cc"]
+)
+__version__ = tvm.__version__
+if not linking.get_cc():
+    raise OSError("TVM links some models with g++, which is not installed")
 
 
 def to_numpy(value: Any) -> Any:  # noqa: ANN401
@@ -27,7 +35,7 @@ def prepare(model: onnx.ModelProto, device: str) -> SimpleNamespace:
     graph = model.graph
     if not all(value.type.HasField("tensor_type") for value in graph.input):
         raise NotImplementedError("TVM takes only tensors")
-    module = relax.transform.DecomposeOpsForInference()(from_onnx(model))
+    module = relax.transform.DecomposeOpsForInference()(frontend.from_onnx(model))
     machine = relax.VirtualMachine(tvm.compile(module, target="llvm"), tvm.cpu())
 
     def run(inputs: list[Any]) -> list[Any]:
