@@ -21,6 +21,7 @@ mnn:
   - "Create execution error : 7 code=2 in onForward, 666"
   - "ReverseSequence info error code=2 in onForward, 666"
   - "Reshape error: 0 -> 1 Compute Shape Error code=3 in onForward, 666"
+  - "MNN Interp don't support >= 6 dimension Interp code=2 in onForward, 666"
 tinygrad:
   - "TypeError in onnx: MeanVarianceNormalization() got an unexpected keyword argument 'axes'"
   - "TypeError in onnx: GatherElements() missing 1 required positional argument: 'axis'"

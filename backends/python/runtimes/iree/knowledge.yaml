@@ -113,5 +113,62 @@ refusals:
     operators: [LayerNormalization]
     why: It gives the mean and the deviation both, or neither.
     case: '(float[2] x) => (float[2] y, float[1] m) { y, m = LayerNormalization(x, x) }'
+  - pattern: '*legalize operation ''torch.operator''*"onnx.Constant"}> {torch.onnx.value_float*'
+    why: It lacks these short forms of a constant.
+    case: '() => (float[2] y) { y = Constant<value_floats = [1.0, 2.0]>() }'
+  - pattern: "*legalize operation 'torch.aten.matmul'*!torch.vtensor<[[][0-9?]],*) -> *"
+    operators: [MatMul, MatMulInteger]
+    why: It multiplies no vector with a batch of matrices.
+    case: '(float[2] x, float[1,2,2] w) => (float[1,2] y) { y = MatMul(x, w) }'
+  - pattern: "*tensor shape dimension * mismatch; expected * but have 1;*"
+    operators: [Add, And, BitShift, BitwiseAnd, BitwiseOr, BitwiseXor, Div, Equal, Greater,
+      GreaterOrEqual, Less, LessOrEqual, Max, Mean, Min, Mod, Mul, Or, Pow, PRelu, Sub, Sum, Where,
+      Xor]
+    open_extent: true
+    why: It takes it that a named extent is not broadcast, and checks that when it runs.
+    case: '(float[N] x) => (float[2] y) <float[2] c = {1, 2}> { y = Add(c, x) }'
+  - pattern: "*legalize operation 'torch.aten.scatter.src'*"
+    operators: [Unique]
+    attributes: [axis]
+    why: It has only the form that flattens the input.
+    case: >-
+      (float[2,2] x) => (float[?,2] y, int64[?] i, int64[?] j, int64[?] n) { y, i, j, n =
+      Unique<axis = 0>(x) }
+  - pattern: '*legalize operation ''torch.operator''*"onnx.Unique"*: (*[?]*) -> *'
+    operators: [Unique]
+    why: It needs the extents of the input as numbers.
+    case: '(float[N,4] x) => (float[?] y, int64[?] i) { y, i = Unique(x) }'
+  - pattern: "*legalize operation 'torch.constant.*"
+    operators: [ReduceL1, ReduceL2, ReduceLogSum, ReduceLogSumExp, ReduceMax, ReduceMean, ReduceMin,
+      ReduceProd, ReduceSum, ReduceSumSquare]
+    computed: [1]
+    why: It lowers a reduction only over axes that it can work out when it compiles.
+    case: '(float[N,1] x, int64[2] axes) => (float y) { y = ReduceMin<keepdims = 0>(x, axes) }'
+  - pattern: "*legalize operation 'torch.constant.*"
+    operators: [ReduceMean]
+    types: [int32, int64, uint32, uint64]
+    why: It has no mean of integers.
+    case: '(int32[2] x) => (int32[1] y) { y = ReduceMean(x) }'
+  - pattern: "*legalize operation 'torch.onnx.rotary_embedding'*"
+    operators: [RotaryEmbedding]
+    attributes: [num_heads]
+    why: It has only inputs of rank 4, which need no such attribute.
+    case: >-
+      (float[1,2,2] x, float[2,1] c) => (float[1,2,2] y) <int64[1,2] p = {0, 1}> { y =
+      RotaryEmbedding<num_heads = 1>(x, c, c, p) }
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*: (*,ui[136][624]>) -> *'
+    operators: [Cast]
+    why: It takes no unsigned type wider than a byte either.
+    case: '(uint16[2] x) => (int16[2] y) { y = Cast<to = 5>(x) }'
+  - pattern: "*legalize operation 'torch.aten.squeeze'*"
+    operators: [Squeeze]
+    open_extent: true
+    why: Without axes, it needs the extents as numbers.
+    case: '(float[N,M] x) => (float[?] y) { y = Squeeze(x) }'
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*'
+    operators: [ReduceProd]
+    open_extent: true
+    why: It multiplies element by element, so it needs the extents as numbers.
+    case: '(float[N,M] x) => (float[N] y) <int64[1] a = {1}> { y = ReduceProd<keepdims = 0>(x, a) }'
 wrappers:
   - '^RuntimeError: '

@@ -89,3 +89,33 @@ refusals:
     operators: [LRN]
     why: It names the forms that it has.
     case: '(float[1,1,2,2] x) => (float[1,1,2,2] y) { y = LRN<size = 4>(x) }'
+  - pattern: "*ONNX/Resize: sizes must *N*C*W*"
+    operators: [Resize]
+    why: It lists the ranks that it resizes.
+    case: >-
+      (float[1,1] x) => (float[1,2] y) <int64[2] s = {1, 2}> { y = Resize<mode = "linear">(x, "",
+      "", s) }
+  - pattern: "*scales.*() == 4*"
+    operators: [Upsample]
+    why: It has only images.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 9]> g (float[1] x) => (float[2] y) <float[1] s = {2}> { y
+      = Upsample<mode = "nearest">(x, s) }
+  - pattern: "*score_threshold >= 0*"
+    operators: [NonMaxSuppression]
+    why: It names the least threshold that it takes.
+    case: >-
+      (float[1,1,4] x, float[1,1,1] s) => (int64[?,3] y) <int64 n = {1}, float z = {0}, float t =
+      {-1}> { y = NonMaxSuppression(x, s, n, z, t) }
+  - pattern: "*LayerNorm2: * mismatch*_shape*"
+    operators: [LayerNormalization]
+    why: It broadcasts neither the scale nor the bias.
+    case: '(float[2] x, float b) => (float[2] y) { y = LayerNormalization(x, x, b) }'
+  - pattern: "*LayerNorm2: weight rank mismatch*"
+    operators: [LayerNormalization]
+    why: The same, for a scale of a lower rank.
+    case: '(float[2] x, float s) => (float[2] y) { y = LayerNormalization(x, s) }'
+  - pattern: "*RMSNorm: scale shape should match normalized shape*"
+    operators: [RMSNormalization]
+    why: The same.
+    case: '(float[2] x, float[1] s) => (float[2] y) { y = RMSNormalization(x, s) }'

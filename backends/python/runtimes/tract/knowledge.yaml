@@ -220,7 +220,7 @@ refusals:
     why: It cannot take a length that the data gives for a number.
     case: >-
       (float[1,7] x) => (int64[1,14] y) <int64[2] s = {1, 14}> { t = NonZero(x) y = Reshape(t, s) }
-  - pattern: "*Norm*Output mismatch*expected *1,F* got *"
+  - pattern: "*Norm*Output mismatch*expected *1,*F* got *"
     operators: [LayerNormalization, RMSNormalization]
     open_extent: true
     why: It cannot take a named extent of a scale for 1.
@@ -240,7 +240,7 @@ refusals:
       (float[1,1,2,4] x, float[N,M] c) => (float[1,1,2,4] y) <float[1,2] s = {0, 0}, int64[1,2] p =
       {0, 0}> { y = RotaryEmbedding<interleaved = 1>(x, c, s, p) }
   - pattern: "*Inconsistent concat*"
-    operators: [Attention, Concat]
+    operators: [Attention, Concat, RotaryEmbedding]
     open_extent: true
     why: It joins only extents that are the same name or the same number.
     case: >-
@@ -276,6 +276,80 @@ refusals:
     case: >-
       <ir_version: 10, opset_import: ["" : 8]> g (float[1,1,1] x) => (float[1,1,1] y) { y =
       Scan<num_scan_inputs = 1, body = b (float[1] t) => (float[1] u) { u = Identity(t) }>("", x) }
+  - pattern: "*BatchNorm*Wrong number of outputs. Op says 1*"
+    operators: [BatchNormalization]
+    opsets: 7-13
+    why: It has no training, which in these versions the outputs ask for.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 9]> g (float[2,1] x) => (float[2,1] y) <float[1] s = {1}>
+      { y, m, v, a, b = BatchNormalization(x, s, s, s, s) }
+  - pattern: "*Invalid axis geometry for SAME padding*"
+    operators: [ConvTranspose]
+    attributes: [auto_pad=SAME_UPPER, auto_pad=SAME_LOWER]
+    why: It asks for a kernel that is longer than the stride.
+    case: >-
+      (float[1,1,2] x, float[1,1,1] w) => (float[1,1,4] y) { y = ConvTranspose<strides = [2],
+      auto_pad = "SAME_UPPER">(x, w) }
+  - pattern: "*`q_shape[[]0] == k_shape[[]0] &&*"
+    operators: [Attention]
+    open_extent: true
+    why: It cannot take a named batch for a number.
+    case: '(float[N,1,1,1] x, float[2,1,1,1] k) => (float[2,1,1,1] y) { y = Attention(x, k, k) }'
+  - pattern: "*Attention*Wrong number of outputs. Op says 1, node says 2*"
+    operators: [Attention]
+    why: It lacks the fourth output without the two before it too.
+    case: '(float[1,1,1,1] x) => (float[1,1,1,1] y) { a, "", "", y = Attention(x, x, x) }'
+  - pattern: "*STFT*tensor is F16, accessed as F32*"
+    operators: [STFT]
+    types: [float16]
+    why: It has no float16.
+    case: >-
+      (float16[1,1,1] x) => (float16[1,1,1,2] y) <int64 n = {1}, float16[1] w = {0}> { y = STFT(x,
+      n, w) }
+  - pattern: "*MatMul*`a_rank > 1 || b_rank > 1`*"
+    operators: [MatMul]
+    why: It asks for one operand that is more than a vector.
+    case: '(float[2] x) => (float y) { y = MatMul(x, x) }'
+  - pattern: "*If*Identity*rule inputs[[]0].shape == outputs[[]0].shape*Unifying shapes*"
+    operators: [If]
+    why: It asks for one shape from both branches, and finds that out in the last node of one.
+    case: >-
+      (bool c) => (float[?] y) <float[1] u = {0}, float[2] v = {0, 0}> { y = If<then_branch = a ()
+      => (float[?] t) { t = Identity(u) }, else_branch = b () => (float[?] e) { e = Identity(v)
+      }>(c) }
+  - pattern: "*Scan*Scan receives * inputs, mappings expects*"
+    operators: [Scan]
+    opsets: 7-8
+    why: It has only the later versions, which take no lengths of sequences.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 8]> g (float[1,1,1] x) => (float[1,1] y) <int64[1] n =
+      {1}, float[1,1] s = {0}> { y = Scan<num_scan_inputs = 1, body = b (float[1] h, float[1] t) =>
+      (float[1] u) { u = Identity(h) }>(n, s, x) }
+  - pattern: "*Prelu*Output mismatch*expected *1,* got *"
+    operators: [PRelu]
+    open_extent: true
+    why: It cannot take a named extent of a slope for 1.
+    case: '(float[1,1] x, float[1,N] s) => (float[1,1] y) { y = PRelu(x, s) }'
+  - pattern: "*Random*tensor is F16, accessed as F32*"
+    operators: [RandomNormal]
+    types: [float16]
+    why: It draws no normal values of float16.
+    case: '() => (float16[1] y) { y = RandomNormal<shape = [1], dtype = 10>() }'
+  - pattern: "*Add*Can not broadcast * against *"
+    operators: [Attention]
+    attributes: [is_causal=1]
+    opsets: 24-29
+    why: It does not pad a mask that is shorter than the keys, as these versions allow.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 24]> g (float[1,1,3,1] x, float[3,2] m) =>
+      (float[1,1,3,1] y) { y = Attention<is_causal = 1>(x, x, x, m) }
+  - pattern: "*Topk*Output mismatch*got *k,*"
+    operators: [TopK]
+    computed: [1]
+    why: It names the length that a fed k gives, and cannot take that for a number.
+    case: >-
+      (int64[1] k) => (float[1,1,1,1] y) <float[1,1,1,1] c = {0}> { t, i = TopK<axis = 1>(c, k) y =
+      ConvTranspose(t, c) }
 wrappers:
   - '^TractError in \w+: '
   - '(Failed analyse for|Translating|Building|Evaluating|declutter|codegen)( node)?( #\d+ "[^"]*")? '

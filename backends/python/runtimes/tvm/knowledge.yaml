@@ -153,7 +153,7 @@ refusals:
     case: >-
       (float[1] x) => (float[1,2] y) <int64 n = {2}, float[2] v = {0, 1}> { y = OneHot(x, n, v) }
   - pattern: '*unknown intrinsic*name="tirx.{operator}"*'
-    operators: [Acos, Acosh, Asin, Asinh, Atan, Atanh]
+    operators: [Acos, Acosh, Asin, Asinh, Atan, Atanh, Cosh, Sinh]
     types: [float16]
     why: LLVM has these only for wider floats.
     case: '(float16[2] x) => (float16[2] y) { y = Asin(x) }'
@@ -194,3 +194,48 @@ refusals:
     case: >-
       (float[1,1,1,1] x) => (float[1,1,1,1] y) <int64[2] s = {1, 1}> { y = Resize<axes = [0, 1]>(x,
       "", "", s) }
+  - pattern: "*relax.nn.layer_norm*requires the input gamma to have as many dimensions*"
+    operators: [LayerNormalization]
+    why: It broadcasts no scale of a lower rank either.
+    case: '(float[2] x) => (float[2] y) <float s = {1}> { y = LayerNormalization(x, s) }'
+  - pattern: "*PermuteDims expects the number of input axes to equal the ndim*"
+    operators: [Gemm]
+    attributes: [transA=1, transB=1]
+    opsets: 29-29
+    why: It transposes only matrices, and these versions allow other ranks.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 29]> g (float[1] x, float[1,1] w) => (float[1] y) { y =
+      Gemm<transA = 1>(x, w) }
+  - pattern: "*input channels [a-z_]* must divide group size*"
+    operators: [ConvTranspose]
+    open_extent: true
+    why: It cannot divide a named extent.
+    case: >-
+      (float[1,N,1,1] x, float[2,1,1,1] w) => (float[1,2,1,1] y) { y = ConvTranspose<group = 2>(x,
+      w) }
+  - pattern: "*OptionalHasElement expects one input, but got 0*"
+    operators: [OptionalHasElement]
+    why: It has only the form with an operand.
+    case: '() => (bool y) { y = OptionalHasElement() }'
+  - pattern: "*object of type 'DataflowVar' has no len()*"
+    operators: [Max, Mean, Min, Sum]
+    open_extent: true
+    why: These broadcast only shapes that are known when it converts.
+    case: '(int64[1] s, float x) => (float[?] y) { t = ConstantOfShape(s) y = Sum(t, x) }'
+  - pattern: "*Back optional access*"
+    operators: [DequantizeLinear, QuantizeLinear]
+    open_extent: true
+    why: A scale along an axis needs the shape, which a broadcast of names has lost.
+    case: >-
+      (float[N] x, float[2] z) => (uint8[2] y) <float[2] s = {1, 1}> { t = Add(x, z) y =
+      QuantizeLinear<axis = 0>(t, s) }
+  - pattern: "*Cannot decide m??_value for type*bool*"
+    operators: [ReduceMax, ReduceMin]
+    types: [bool]
+    why: These have no bools.
+    case: '(bool[2] x) => (bool[1] y) { y = ReduceMax(x) }'
+  - pattern: "*'Var' object cannot be interpreted as an integer*"
+    operators: [LayerNormalization]
+    open_extent: true
+    why: It needs the extents of the scale as numbers.
+    case: '(float[N,1] x) => (float[N,1] y) { y = LayerNormalization(x, x) }'
