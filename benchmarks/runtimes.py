@@ -22,8 +22,9 @@ import yaml
 from measuring import HARNESS, harness
 
 ROOT = Path(__file__).resolve().parents[1]
-# Those that compile each model get every n-th node test, and smaller cases.
-STRIDES = {"opencv": 1, "tract": 1, "mnn": 1, "tinygrad": 16, "tvm": 8, "iree": 16}
+# These compile each model, so they get smaller cases.
+COMPILERS = ["tinygrad", "tvm", "iree"]
+RUNTIMES = ["opencv", "tract", "mnn", *COMPILERS]
 HEADER = '<ir_version: 10, opset_import: ["" : 23]> g '
 LIMITS = ["--timeout", "40s", "--memory", "2G"]
 
@@ -77,11 +78,11 @@ def replay_refusals(runtime: str, spec: str) -> bool:
     return met == len(entries)
 
 
-def run_node_tests(runtime: str, spec: str) -> None:
+def run_node_tests(runtime: str, spec: str, stride: int) -> None:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     tests = (cache / "harness/node-tests" / onnx.__version__).rglob("model.onnx")
-    names = sorted(model.parent.name for model in tests)[:: STRIDES[runtime]]
-    sample = ["--filter", f"^({'|'.join(names)})$"] if STRIDES[runtime] > 1 else []
+    names = sorted(model.parent.name for model in tests)[::stride]
+    sample = ["--filter", f"^({'|'.join(names)})$"] if stride > 1 else []
     got = harness("conform", "node-tests", "-b", spec, *LIMITS, *sample).answer
     counts = ", ".join(f"{got[key]} {key}" for key in ("passed", "failed", "unsupported"))
     print(f"{runtime}: of {got['total']} node tests, {counts}")
@@ -101,7 +102,7 @@ def cpu_seconds(process: str) -> float:
 def fuzz(runtime: str, spec: str, folder: Path, seconds: float, seed: int) -> None:
     """Bounded by CPU time, since the machine may be busy."""
     store = Path(tempfile.mkdtemp(prefix=f"{runtime}-", dir=folder), "harness.db")
-    small = ["--nodes", "3", "--large", "0"] if STRIDES[runtime] > 1 else []
+    small = ["--nodes", "3", "--large", "0"] if runtime in COMPILERS else []
     words = ["fuzz", "-b", spec, "--seed", str(seed), "--time", "24h", "--json", *LIMITS, *small]
     with tempfile.TemporaryFile() as output:
         command = [str(HARNESS), *words, "--store", str(store)]
@@ -122,13 +123,16 @@ def fuzz(runtime: str, spec: str, folder: Path, seconds: float, seed: int) -> No
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("runtimes", nargs="*", default=list(STRIDES))
+    parser.add_argument("runtimes", nargs="*", default=RUNTIMES)
     parser.add_argument("--only", choices=["bugs", "refusals", "node-tests", "fuzz"])
     parser.add_argument("--seconds", type=float, default=300, help="of CPU time, to fuzz each")
-    parser.add_argument("--seed", type=int, default=7)
+    parser.add_argument("--seed", type=int, default=102)
+    parser.add_argument(
+        "--every", type=int, default=1, metavar="N", help="take each N-th node test"
+    )
     arguments = parser.parse_args()
-    if unknown := set(arguments.runtimes) - set(STRIDES):
-        parser.error(f"{min(unknown)} is none of {', '.join(STRIDES)}")
+    if unknown := set(arguments.runtimes) - set(RUNTIMES):
+        parser.error(f"{min(unknown)} is none of {', '.join(RUNTIMES)}")
     python, as_recorded = install(arguments.folder.absolute()), True
     for runtime in arguments.runtimes:
         spec = f"{runtime}:python={python}"
@@ -137,7 +141,7 @@ def main() -> None:
         if arguments.only in (None, "refusals"):
             as_recorded &= replay_refusals(runtime, spec)
         if arguments.only in (None, "node-tests"):
-            run_node_tests(runtime, spec)
+            run_node_tests(runtime, spec, arguments.every)
         if arguments.only in (None, "fuzz"):
             fuzz(runtime, spec, arguments.folder, arguments.seconds, arguments.seed)
     sys.exit(not as_recorded)
