@@ -39,6 +39,20 @@ def complaint_about(model: onnx.ModelProto, infers: bool = True) -> str | None:
     return None
 
 
+def blames_computed_scale(model: onnx.ModelProto, error: str) -> bool:
+    """A bias is quantized ahead of any run, with the scales of its node's other operands."""
+    named = re.match(
+        r"Unable to get valid quantization scale for (?:weight )?input '(.*?)' ", error
+    )
+    constants = {tensor.name for tensor in model.graph.initializer}
+    return named is not None and any(
+        node.op_type == "DequantizeLinear"
+        and named[1] in node.output
+        and node.input[1] not in constants
+        for node in model.graph.node
+    )
+
+
 def checked(rewrite: Rewrite, infers: bool = True) -> Rewrite:
     """Without `infers`, the original need not pass the shape inference that is under test."""
 
@@ -51,6 +65,8 @@ def checked(rewrite: Rewrite, infers: bool = True) -> Rewrite:
             for pattern in REFUSALS:
                 if refusal := re.search(pattern, str(error), re.DOTALL):
                     raise NotImplementedError(refusal[1]) from None
+            if blames_computed_scale(model, str(error)):
+                raise NotImplementedError(str(error)) from None
             # These are the checker's words, which the original did not get. They state no limit.
             if "has unsupported type" in str(error):
                 raise RewriteError(f"it made a model that is not valid: {error}") from None

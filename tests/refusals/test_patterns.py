@@ -112,6 +112,11 @@ def test_each_part_of_a_form_is_needed(tmp_path):
 
 
 ASSERTION = "/onnx/{}:35: adapt: Assertion `false` failed"
+NO_SCALE = (
+    "Unable to get valid quantization scale for input '{}' when quantizing bias 'b' to int32."
+)
+SCALES = """(int8 q, float s) => (float y) <float c = {1}> {
+    fed = DequantizeLinear(q, s) fixed = DequantizeLinear(q, c) y = Add(fed, fixed) }"""
 
 
 @pytest.mark.parametrize(
@@ -123,6 +128,9 @@ ASSERTION = "/onnx/{}:35: adapt: Assertion `false` failed"
         ("Expected b to be an initializer", True),
         ("Expected b to be an initializer, but it was removed", False),
         ("scale issue", True),
+        (NO_SCALE.format("fed"), True),
+        (NO_SCALE.format("fixed"), False),
+        (NO_SCALE.format("y"), False),
         ("zero-size array to reduction operation minimum which has no identity", False),
         (
             "Converted model failed validation: x typestr: T, has unsupported type: tensor(bool)",
@@ -139,6 +147,6 @@ def test_a_tool_declines_only_in_words_that_state_a_limit(error, refused, monkey
         raise RuntimeError(error)
 
     with pytest.raises((RuntimeError, tools.RewriteError)) as raised:
-        tools.checked(rewrite)(model_of(PLAIN), [], [])
+        tools.checked(rewrite)(model_of(SCALES), [], [])
     status = dict(bridge.failure(raised.value))[bridge.Tag.STATUS]
     assert status == (bridge.Status.UNSUPPORTED if refused else bridge.Status.ERROR)
