@@ -98,5 +98,17 @@ refusals:
     case: >-
       <ir_version: 10, opset_import: ["" : 9]> g (float[2] x) => (float[1] y, int64[1] i) { y, i =
       TopK<k = 1>(x) }
+  - pattern: "*causes wrapping around more than once*"
+    operators: [Pad]
+    attributes: [mode=wrap]
+    why: It wraps at most once.
+    case: '(float[1] x) => (float[3] y) <int64[2] p = {0, 2}> { y = Pad<mode = "wrap">(x, p) }'
+  - pattern: "KeyError*: 'mean'"
+    operators: [ScatterElements]
+    attributes: [reduction=mean]
+    why: It looks the reduction up among those that it has.
+    case: >-
+      <ir_version: 10, opset_import: ["" : 29]> g (float[1] x) => (float[1] y) <int64[1] i = {0}> {
+      y = ScatterElements<reduction = "mean">(x, i, x) }
 wrappers:
   - 'get_onnx_ops\.<locals>\.'
