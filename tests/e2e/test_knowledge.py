@@ -216,6 +216,17 @@ def test_the_same_words_from_a_fusion_are_a_bug(tmp_path):
     assert got["result"] == "failed" and "C can only be 0d" in got["message"]
 
 
+def test_opencv_is_excused_a_local_function_only_if_it_is_called(tmp_path):
+    text = """<ir_version: 10, opset_import: ["" : 23, "local" : 1]>
+        g () => (float[2,1] y) <float[2,1] c = {1, 1}> { y = %s(c) }
+        <domain: "local", opset_import: ["" : 23]> Part (a) => (b) { b = Neg(a) }"""
+    for name, op in {"a": "local.Part", "b": "Trilu"}.items():
+        (tmp_path / name).mkdir()
+        save_text(tmp_path / name / "model.onnx", text % op)
+    results = answer("conform", tmp_path, "-b", "opencv", status=1)["results"]
+    assert [each["result"] for each in results] == ["unsupported", "failed"]
+
+
 def test_a_reproducer_needs_no_harness(tmp_path):
     case = ROOT / "corpus/cases/found/opencv/trilu-tall"
     answer("minimize", case, "-b", "opencv", "--out", tmp_path, status=(0, 1))

@@ -32,6 +32,10 @@ def prepare(model: onnx.ModelProto, device: str) -> SimpleNamespace:
         raise NotImplementedError("OpenCV takes and gives only tensors")
     if any(value.type.tensor_type.elem_type >= onnx.TensorProto.BFLOAT16 for value in graph.output):
         raise NotImplementedError("OpenCV gives only the types that numpy has")
+    # It has no local functions, and says so only of some calls: of others it makes an empty net.
+    local = {(function.domain, function.name) for function in model.functions}
+    if any((node.domain, node.op_type) in local for node in graph.node):
+        raise NotImplementedError("OpenCV imports no local functions")
     constants = {tensor.name for tensor in graph.initializer}
     names = [value.name for value in graph.input if value.name not in constants]
     net = read(model)
