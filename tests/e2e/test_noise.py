@@ -252,3 +252,19 @@ def test_what_twins_could_miss_is_no_divergence(text, opset, value, wrong, tmp_p
     case = write_case(tmp_path / "case", model_from_text(text, opset), [value])
     assert answer("replay", case, "-b", NEW_ORT)["verdict"] not in FAILS
     assert erring("replay", case, ERR=wrong)["verdict"] in FAILS
+
+
+def test_a_key_may_miss_a_nan_only_if_that_was_computed(tmp_path):
+    text = """<ir_version: 8, opset_import: ["": 17, "ai.onnx.ml": 2]>
+        g (float[2] x) => (int64[2] y) { t = SOURCE(x) u = Transpose(t)
+        y = ai.onnx.ml.LabelEncoder<keys_floats=[nan], values_int64s=[0]>(u) }"""
+    # On x86 this NaN has its sign bit set, and the key has not.
+    computed = write_case(
+        tmp_path / "a", model_from_text(text.replace("SOURCE", "Sqrt")), [f32(-1, 1)]
+    )
+    given = write_case(
+        tmp_path / "b", model_from_text(text.replace("SOURCE", "Identity")), [f32(np.nan, 1)]
+    )
+    assert answer("replay", computed, "-b", "cpu")["verdict"] == "pass"
+    assert erring("replay", computed, ERR="if y[0].dtype == int: y[0][0] = 5")["verdict"] == "bug"
+    assert erring("replay", given, ERR="if y[0].dtype == int: y[0][0] = -1")["verdict"] == "bug"

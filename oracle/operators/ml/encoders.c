@@ -35,8 +35,9 @@ static Likeness likeness(const Encoding *encoding, const Allowed *x, size_t inde
     if (cell.is_text)
         return SURELY;
     Number key = tensor_get(keys, place);
+    // The bits of a computed NaN are not stated, though a plain run has chosen some.
     if (isnan(key) && encoding->by_bits)
-        return !x->concrete                                                          ? PERHAPS
+        return !x->concrete || x->rounded                                            ? PERHAPS
                : tensor_get_bits(x->concrete, index) == tensor_get_bits(keys, place) ? SURELY
                                                                                      : NEVER;
     if (isnan(key))
