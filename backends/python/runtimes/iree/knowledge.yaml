@@ -156,10 +156,6 @@ refusals:
     case: >-
       (float[1,2,2] x, float[2,1] c) => (float[1,2,2] y) <int64[1,2] p = {0, 1}> { y =
       RotaryEmbedding<num_heads = 1>(x, c, c, p) }
-  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*: (*,ui[136][624]>) -> *'
-    operators: [Cast]
-    why: It takes no unsigned type wider than a byte either.
-    case: '(uint16[2] x) => (int16[2] y) { y = Cast<to = 5>(x) }'
   - pattern: "*legalize operation 'torch.aten.squeeze'*"
     operators: [Squeeze]
     open_extent: true
@@ -170,5 +166,21 @@ refusals:
     open_extent: true
     why: It multiplies element by element, so it needs the extents as numbers.
     case: '(float[N,M] x) => (float[N] y) <int64[1] a = {1}> { y = ReduceProd<keepdims = 0>(x, a) }'
+  - pattern: '*legalize operation ''torch.operator''*"onnx.{operator}"*-> *,si16>*'
+    operators: [Cast]
+    attributes: [to=5]
+    why: It gives no int16 either.
+    case: '(float[2] x) => (int16[2] y) { y = Cast<to = 5>(x) }'
+  - pattern: "*'tensor.pad' op padding must be non-negative*"
+    operators: [Pad]
+    why: It has no pads that crop.
+    case: '(float[2] x) => (float[1] y) <int64[2] p = {0, -1}> { y = Pad(x, p) }'
+  - pattern: "*legalize operation 'torch.aten.__interpolate*: (!torch.vtensor<[[]?,?,?,?,?],*"
+    operators: [Resize]
+    attributes: [mode=linear]
+    why: It interpolates in no volume.
+    case: >-
+      (float[1,1,1,1,1] x) => (float[1,1,1,1,2] y) <int64[5] s = {1, 1, 1, 1, 2}> { y = Resize<mode
+      = "linear">(x, "", "", s) }
 wrappers:
   - '^RuntimeError: '
