@@ -258,9 +258,9 @@ def test_a_key_may_miss_a_nan_only_if_that_was_computed(tmp_path):
     text = """<ir_version: 8, opset_import: ["": 17, "ai.onnx.ml": 2]>
         g (float[2] x) => (int64[2] y) { t = SOURCE(x) u = Transpose(t)
         y = ai.onnx.ml.LabelEncoder<keys_floats=[nan], values_int64s=[0]>(u) }"""
-    # On x86 this NaN has its sign bit set, and the key has not.
+    # The engine keeps the sign bit of this NaN, and the key has none.
     computed = write_case(
-        tmp_path / "a", model_from_text(text.replace("SOURCE", "Sqrt")), [f32(-1, 1)]
+        tmp_path / "a", model_from_text(text.replace("SOURCE", "Sqrt")), [f32(-np.nan, 1)]
     )
     given = write_case(
         tmp_path / "b", model_from_text(text.replace("SOURCE", "Identity")), [f32(np.nan, 1)]

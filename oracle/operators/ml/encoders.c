@@ -2,6 +2,7 @@
 #include "oracle/indexing.h"
 #include "oracle/operators/ml/lists.h"
 #include "oracle/operators/ml/lookup.h"
+#include "oracle/plain.h"
 #include "oracle/rounding.h"
 
 static const Rule REPEATED_KEY = {"ml-repeated-key", BASIS_SILENT,
@@ -24,6 +25,7 @@ typedef struct {
     const Allowed *values; // NULL where a key stands for its place
     Cell fallback;
     bool by_bits, last_wins;
+    bool in_twin; // which has chosen the bits of each computed NaN, though nothing states them
 } Encoding;
 
 typedef enum { NEVER, PERHAPS, SURELY } Likeness;
@@ -35,9 +37,8 @@ static Likeness likeness(const Encoding *encoding, const Allowed *x, size_t inde
     if (cell.is_text)
         return SURELY;
     Number key = tensor_get(keys, place);
-    // The bits of a computed NaN are not stated, though a plain run has chosen some.
     if (isnan(key) && encoding->by_bits)
-        return !x->concrete || x->rounded                                            ? PERHAPS
+        return !x->concrete || encoding->in_twin                                     ? PERHAPS
                : tensor_get_bits(x->concrete, index) == tensor_get_bits(keys, place) ? SURELY
                                                                                      : NEVER;
     if (isnan(key))
@@ -88,7 +89,9 @@ static Cell encoded(Call *call, const Encoding *encoding, const Allowed *x, size
     return found || alone ? y : call_one_of(call, rule, y, encoding->fallback);
 }
 
-static void encode(Call *call, const Encoding *encoding, ElementType type) {
+static void encode(Call *call, Encoding *encoding, ElementType type) {
+    const Plain *plain = call->evaluation->plain;
+    encoding->in_twin = plain && plain->manner.loudness > 0;
     const Allowed *x = call->inputs[0];
     Allowed *y = call_output(call, 0, type, &x->shape);
     for (size_t i = 0; i < y->count; i++)
