@@ -34,7 +34,7 @@ def real_models(folder: Path, names: list[str], isa: str, scratch: Path) -> None
     for name in names:
         inputs = voice_inputs(scratch) if name == "piper" else SHAPES.get(name, [])
         pairs = [
-            harness("bench", obtain(folder, name), *backends(threads, isa), *inputs, "--time=3s")
+            harness("bench", obtain(folder, name), *backends(threads, isa), *inputs, "--time=5s")
             for threads in THREADS
         ]
         results = [pair.answer["results"] for pair in pairs]

@@ -118,7 +118,7 @@ def test_jobs_share_the_cases_and_the_findings(tmp_path):
 )
 def test_a_foreign_or_newer_store_is_refused_untouched(change, cause, tmp_path):
     store = tmp_path / "store.db"
-    run = ["fuzz", "-b", "reference", "--cases", 1, "--store", store]
+    run = ["fuzz", "-b", "reference", "--seed", 1, "--cases", 1, "--store", store]
     harness(*run)
     with closing(sqlite3.connect(store)) as database:
         assert database.execute("PRAGMA user_version").fetchone() == (2,)

@@ -39,7 +39,19 @@ def test_it_lists_replays_exports_and_merges(dump, tmp_path):
 
 
 def test_the_current_format_is_among_them(tmp_path):
-    answer("fuzz", "-b", "cpu", "--cases", 1, "--store", tmp_path / "new.db")
+    answer(
+        "fuzz",
+        "-b",
+        "cpu",
+        "--ops",
+        "Neg",
+        "--seed",
+        1,
+        "--cases",
+        1,
+        "--store",
+        tmp_path / "new.db",
+    )
     with closing(sqlite3.connect(tmp_path / "new.db")) as database:
         (version,) = database.execute("PRAGMA user_version").fetchone()
     assert f"store-{version}" in [dump.stem for dump in DUMPS]

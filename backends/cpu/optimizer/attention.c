@@ -12,9 +12,9 @@ typedef struct {
 } Scores;
 
 static bool has_same_batch(const Fact *fact, const Shape *result) {
-    const Tensor *tensor = &fact->tensor;
-    return tensor->count && tensor->shape.rank == 4 && tensor->shape.dims[0] == result->dims[0] &&
-           tensor->shape.dims[1] == result->dims[1];
+    const Tensor *tensor = fact ? &fact->tensor : NULL;
+    return tensor && tensor->count && tensor->shape.rank == 4 &&
+           tensor->shape.dims[0] == result->dims[0] && tensor->shape.dims[1] == result->dims[1];
 }
 
 static bool find_product(const Fact *scaled, const Shape *shape, Scores *scores) {

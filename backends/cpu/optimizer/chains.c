@@ -24,7 +24,7 @@ static bool has_room(const Site *site) {
 // How many inputs come before the operands of its links, or 0 if it cannot have any.
 static size_t inputs_of_product(const Site *site) {
     static const char *const PRODUCTS[] = {"MatMul", "Conv", "MatMulInteger", "MatMulNBits"};
-    const Schema *schema = site ? site->node.schema : NULL;
+    const Schema *schema = site->node.schema;
     for (size_t i = 0; schema && i < COUNT_OF(PRODUCTS); i++)
         if (string_equal(schema->op, PRODUCTS[i]))
             return schema->most_inputs;
@@ -79,7 +79,7 @@ bool cpu_fuse_epilogue(Rewriter *rewriter, Site *site) {
     for (size_t place = 0; place < 2; place++) {
         const Site *core =
             can_link(site, place) ? fact_made_only_for(site_input(site, place), NULL) : NULL;
-        if (inputs_of_product(core) && has_room(core))
+        if (core && inputs_of_product(core) && has_room(core))
             return extend(rewriter, site, place, rewriter_fused(rewriter, core->node),
                           all_inputs(rewriter, core));
     }
@@ -93,7 +93,7 @@ bool cpu_fuse_chain(Rewriter *rewriter, Site *site) {
         if (earlier && string_equal(earlier->node.op, "Chain") && has_room(earlier))
             return extend(rewriter, site, place, earlier->node, earlier->inputs);
         size_t start = !can_link(earlier, 0);
-        if (!can_link(earlier, start))
+        if (!earlier || !can_link(earlier, start))
             continue;
         Node node = {"Chain"};
         Facts inputs = FACTS(site_input(earlier, start));

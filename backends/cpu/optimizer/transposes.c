@@ -105,8 +105,9 @@ bool cpu_push_transposes(Rewriter *rewriter, Site *site) {
         return merge(rewriter, site, order);
     if (site_is(site, "MaxPool"))
         return sink_below_pool(rewriter, site);
+    static const char *const ALIKE[] = {"Clip", "HardSigmoid", "HardSwish", NULL};
     return (site->understood || site_awaits_shapes(site)) &&
-           (cpu_operator_of(&site->node)->kernel == cpu_elementwise || site_is(site, "Clip") ||
-            string_equal(site->node.op, "QuantizedPair")) &&
+           (cpu_operator_of(&site->node)->kernel == cpu_elementwise ||
+            node_is_one_of(&site->node, ALIKE) || string_equal(site->node.op, "QuantizedPair")) &&
            sink(rewriter, site);
 }

@@ -213,7 +213,7 @@ static bool qlinear_matmul(Job *job) {
     Product product = {0};
     if (!y || !(a = prepare_bytes(job, &sizes, B, A_ZERO, B_ZERO, &product)))
         return false;
-    Tensor a_scale, b_scale;
+    Tensor a_scale = {0}, b_scale = {0};
     aligned(job_input(job, A_SCALE), true, &a_scale);
     aligned(job_input(job, B_SCALE), false, &b_scale);
     Shape shape = sizes.batch;

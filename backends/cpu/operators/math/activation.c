@@ -1,6 +1,7 @@
 // Activation functions, and Clip.
 #include "backends/cpu/operators/math/activation.h"
 
+#include "backends/cpu/operators/math/chain.h"
 #include "backends/cpu/operators/math/elementwise.h"
 
 #include <math.h>
@@ -70,6 +71,35 @@ static bool shrink_elements(Job *job) {
     return cpu_apply_formula(job, &(Formula){.tuned = shrink, {"lambd", "bias"}});
 }
 
+static void add_link(const Job *job, Chain *chain, VectorOp op, const float *operand,
+                     size_t count) {
+    chain->links[chain->count++] = (Link){.op = op,
+                                          .map = job->context->vector->map[op],
+                                          .operand = operand,
+                                          .repeats = count > 1 ? 1 : SIZE_MAX,
+                                          .count = count};
+}
+
+// HardSigmoid and HardSwish. Mobile networks are full of them, so float32 goes by vectors.
+static bool hard_gate(Job *job) {
+    const Tensor *x = job_input(job, 0);
+    if (x->type != TYPE_FLOAT32)
+        return cpu_elementwise(job);
+    bool gates = node_is(job->node, "HardSwish");
+    const float steps[] = {gates ? 1.F / 6 : node_float(job->node, "alpha"),
+                           gates ? 0.5F : node_float(job->node, "beta"), 1, 0};
+    static const VectorOp OPS[] = {VECTOR_Mul, VECTOR_Add, VECTOR_Min, VECTOR_Max};
+    Chain chain = {0};
+    for (size_t i = 0; i < COUNT_OF(OPS); i++)
+        add_link(job, &chain, OPS[i], &steps[i], 1);
+    if (gates)
+        add_link(job, &chain, VECTOR_Mul, x->data, x->count);
+    Tensor *y = job_result(job, x->type, &x->shape);
+    if (y)
+        cpu_chain_run(job, &chain, x, y);
+    return y != NULL;
+}
+
 static bool clip(Job *job) {
     const Tensor *x = job_input(job, 0), *lows = job_input(job, 1), *highs = job_input(job, 2);
     double low = job_has(job, "min") ? node_float(job->node, "min") : -INFINITY;
@@ -77,6 +107,14 @@ static bool clip(Job *job) {
     Tensor *y = job_result(job, x->type, &x->shape);
     if (!y || !job_real(job, 1, &low) || !job_real(job, 2, &high))
         return false;
+    if (x->type == TYPE_FLOAT32) {
+        const float bounds[] = {(float)low, (float)high};
+        Chain chain = {0};
+        add_link(job, &chain, VECTOR_Max, &bounds[0], 1);
+        add_link(job, &chain, VECTOR_Min, &bounds[1], 1);
+        cpu_chain_run(job, &chain, x, y);
+        return true;
+    }
     for (size_t i = 0; i < y->count; i++) {
         if (type_is_float(x->type)) {
             cpu_set_real(y, i, cpu_least(cpu_greatest(cpu_real(x, i), low), high));
@@ -99,8 +137,8 @@ const CpuOperator CPU_ACTIVATION_OPERATORS[] = {
     ELEMENTWISE("Celu", .tuned = celu, {"alpha"}),
     ELEMENTWISE("Sigmoid", cpu_sigmoid),
     ELEMENTWISE("Swish", .tuned = swish, {"alpha"}),
-    ELEMENTWISE("HardSigmoid", .tuned = hard_sigmoid, {"alpha", "beta"}),
-    ELEMENTWISE("HardSwish", hard_swish),
+    {"HardSigmoid", hard_gate, &(const Formula){.tuned = hard_sigmoid, {"alpha", "beta"}}},
+    {"HardSwish", hard_gate, &(const Formula){hard_swish}},
     ELEMENTWISE("Softplus", cpu_softplus),
     ELEMENTWISE("Softsign", softsign),
     ELEMENTWISE("Mish", mish),

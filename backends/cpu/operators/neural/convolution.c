@@ -263,7 +263,7 @@ static bool qlinear_conv(Job *job) {
     for (size_t at = 0; product->c != made && at < y->count; at++) {
         size_t filter = at % (size_t)weights->shape.dims[0];
         double value = cpu_real(product->c, at) * cpu_unit_of_sums(&rescaling, filter);
-        value += rescaling.bias ? cpu_real(bias, filter) : 0;
+        value += rescaling.bias ? cpu_real(rescaling.bias, filter) : 0;
         cpu_set_quantized(made, at, value / rescaling.y_scale, rescaling.y_zero);
     }
     return turn_result(job, &convolution, made, y);
