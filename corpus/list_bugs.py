@@ -9,7 +9,16 @@ import yaml
 FOUND = Path(__file__).parent / "cases/found"
 PAGE = Path(__file__).parents[1] / "docs/bugs.md"
 MARK = "<!-- All below is written by corpus/list_bugs.py. -->\n"
-COLUMNS = ["Case", "It shows when", "Options", "Culprit", "Evidence", "Found in", "Fixed in"]
+COLUMNS = [
+    "Case",
+    "It shows when",
+    "Symptom",
+    "Options",
+    "Culprit",
+    "Evidence",
+    "Found in",
+    "Fixed in",
+]
 
 Row = dict[str, str]
 
@@ -22,6 +31,7 @@ def row_of(folder: Path) -> Row:
     cells = [
         f"`{folder.name}`" + " *" * ("same_as" in facts),
         facts["guards"],
+        facts.get("symptom", ""),
         options and f"`{options}`",
         facts.get("culprit", ""),
         facts["evidence"],

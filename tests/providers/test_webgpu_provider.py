@@ -143,7 +143,7 @@ def test_each_refusal_has_a_reason_and_a_case(tmp_path):
 def test_each_bug_that_was_found_shows():
     results = answer("conform", FOUND, "-b", WEBGPU, "--allowed-sets", status=1)["results"]
     assert len(results) == len(FACTS) >= 15
-    page = (ROOT / "docs/gpu-providers.md").read_text()
+    page = (ROOT / "docs/bugs.md").read_text()
     for result in results:
         message, name = result["message"], result["name"]
         symptom = (
