@@ -1,8 +1,12 @@
-"""The cpu engine against onnxruntime: cpu_speed.py FOLDER ISA [MODEL...]"""
+"""The cpu engine against onnxruntime: cpu_speed.py FOLDER [MODEL...]
+
+Each line has a ratio for the best instruction set and for AVX2, on one thread and then on two.
+"""
 
 import statistics
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +17,15 @@ from real_models import SHAPES
 THREADS = (1, 2)
 
 
-def backends(threads: int, isa: str) -> list[str]:
-    rival = f"ort:version=1.32.0,opt=all,threads={threads}"
-    return ["-b", rival, "-b", f"cpu:threads={threads},isa={isa}"]
+def bench(threads: int, *words: object) -> list[dict[str, float]]:
+    specs = [f"ort:version=1.32.0,opt=all,threads={threads}"]
+    specs += [f"cpu:threads={threads}", f"cpu:threads={threads},isa=avx2"]
+    run = harness("bench", *words, *(f"--backend={spec}" for spec in specs), "--time=5s")
+    return list(run.answer["results"][1:])
+
+
+def show(title: str, ratios: Iterable[float], digits: int = 2) -> None:
+    print(title, *(f"{ratio:.{digits}f}" for ratio in ratios), sep=" | ", flush=True)
 
 
 def voice_inputs(scratch: Path) -> list[str]:
@@ -29,39 +39,28 @@ def voice_inputs(scratch: Path) -> list[str]:
     return ["--input", str(scratch / "voice.npz")]
 
 
-def real_models(folder: Path, names: list[str], isa: str, scratch: Path) -> None:
-    ratios = []
+def real_models(folder: Path, names: list[str], scratch: Path) -> None:
+    rows = []
     for name in names:
+        path = obtain(folder, name)
         inputs = voice_inputs(scratch) if name == "piper" else SHAPES.get(name, [])
-        pairs = [
-            harness("bench", obtain(folder, name), *backends(threads, isa), *inputs, "--time=5s")
-            for threads in THREADS
-        ]
-        results = [pair.answer["results"] for pair in pairs]
-        ratios.append([own["run_ratio"] for _, own in results])
-        words = (
-            f"{own['run_ratio']:.2f} of {1e3 * rival['run_seconds']:.3g} ms"
-            for rival, own in results
-        )
-        print(f"{name}: {'; '.join(words)}", flush=True)
-    means = (f"{statistics.geometric_mean(column):.2f}" for column in zip(*ratios, strict=True))
-    print(f"geometric mean, on one and two threads: {'; '.join(means)}")
+        rows.append([own["run_ratio"] for count in THREADS for own in bench(count, path, *inputs)])
+        show(name, rows[-1])
+    show("geometric mean", map(statistics.geometric_mean, zip(*rows, strict=True)))
 
 
-def generated_models(isa: str, scratch: Path) -> None:
-    harness("generate", "--seed=1", "--count=300", "--out", scratch / "cases")
-    for threads in THREADS:
-        run = harness("bench", scratch / "cases", *backends(threads, isa), "--time=5s")
-        ratio = run.answer["results"][1]["total_ratio"]
-        print(f"generated models, load and run, {threads} threads: {ratio:.3f}")
+def generated_models(cases: Path) -> None:
+    harness("generate", "--seed=1", "--count=300", "--out", cases)
+    ratios = [own["total_ratio"] for count in THREADS for own in bench(count, cases)]
+    show("generated models, load and run", ratios, digits=3)
 
 
-def main(folder: Path, isa: str, names: list[str]) -> None:
+def main(folder: Path, names: list[str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        real_models(folder, names or list(MAKERS), isa, Path(scratch))
         if not names:
-            generated_models(isa, Path(scratch))
+            generated_models(Path(scratch, "cases"))
+        real_models(folder, names or list(MAKERS), Path(scratch))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3:])
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -113,3 +113,9 @@ def test_a_function_called_twice_gets_each_attribute():
         <domain: "own", opset_import: ["" : 21]>
         leak <slope> (x) => (y) { t = LeakyRelu<alpha: float = @slope>(x) y = Identity(t) }""")
     assert Served(model, [f32(-8)]).y.tolist() == [-1]
+
+
+def test_a_scattered_mean_does_not_overflow_on_its_way():
+    x, updates = np.float64([-np.inf, 1e308]), np.float64([1.2e308, 7e307, 1e308])
+    y = serve("ScatterElements", x, i64(0, 0, 1), updates, opset=29, reduction="mean").y
+    assert y.tolist() == [-np.inf, 1e308]

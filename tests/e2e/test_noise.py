@@ -268,3 +268,17 @@ def test_a_key_may_miss_a_nan_only_if_that_was_computed(tmp_path):
     assert answer("replay", computed, "-b", "cpu")["verdict"] == "pass"
     assert erring("replay", computed, ERR="if y[0].dtype == int: y[0][0] = 5")["verdict"] == "bug"
     assert erring("replay", given, ERR="if y[0].dtype == int: y[0][0] = -1")["verdict"] == "bug"
+
+
+def test_a_rounded_value_may_hit_a_key_beside_it(tmp_path):
+    text = """<ir_version: 8, opset_import: ["": 17, "ai.onnx.ml": 2, "com.microsoft": 1]>
+        g (float[3] x) => (int64[1] y)
+        <uint8[1,1,8] w = {36,12,0,0,0,0,0,0}, float[1] s = {0.06362978}> {
+        t = com.microsoft.MatMulNBits<block_size=16, K=3, N=1>(x, w, s)
+        y = ai.onnx.ml.LabelEncoder<keys_floats=[KEY], values_int64s=[0]>(t) }"""
+    x = [f32(0.9605076, 3.429803, 3.429803)]
+    near = write_case(tmp_path / "a", model_from_text(text.replace("KEY", "-0.68094283")), x)
+    far = write_case(tmp_path / "b", model_from_text(text.replace("KEY", "-0.681")), x)
+    hit = "if y[0].dtype == int: y[0][0] = 0"
+    assert answer("replay", near, "-b", "cpu")["verdict"] == "pass"
+    assert erring("replay", far, ERR=hit)["verdict"] in FAILS

@@ -142,7 +142,7 @@ static Whole merge_wholes(Merge merge, Whole a, Whole b) {
 
 typedef struct {
     Whole whole;
-    double real;
+    long double real; // so that doubles cannot overflow
     size_t count;
 } Total;
 
@@ -168,7 +168,7 @@ static bool scatter_means(Job *job, const Places *places, Tensor *y) {
         add_to_total(total, y, i);
         Whole count = total->count;
         if (type_is_float(y->type))
-            cpu_set_real(y, i, total->real / (double)total->count);
+            cpu_set_real(y, i, (double)(total->real / total->count));
         else
             cpu_set_whole(y, i, total->whole / count - (total->whole % count < 0));
     }
