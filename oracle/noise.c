@@ -83,6 +83,7 @@ typedef enum { QUIET, LOUD, ONE_SIDED, LAWFUL } Kind;
 typedef struct {
     Noise *noise;
     Kind kind;
+    Departure departure;
     double weight;
     Arena *scratch;
 } Twin;
@@ -98,6 +99,8 @@ static void take_output(Output *output, const Allowed *result, const Twin *twin)
     Tensors tensors = {0};
     list_tensors(scratch, &value, &tensors);
     for (size_t k = 0; k < tensors.count; k++) {
+        if (twin->departure == DEPARTS_TO_NAN)
+            spread_add_flips(output->spreads.items[k], tensors.items[k]);
         if (twin->kind == LAWFUL)
             spread_add_specials(output->spreads.items[k], tensors.items[k]);
         else
@@ -129,8 +132,11 @@ static void add_twin(Noise *noise) {
                                                                 : LOUD_WEIGHT;
     Departure departure = base->plain ? DEPARTS_EVERYWHERE : departure_of(kind, index / kinds);
     Manner manner = {.visit = take_value,
-                     .context =
-                         &(Twin){.noise = noise, .kind = kind, .weight = weight, .scratch = arena},
+                     .context = &(Twin){.noise = noise,
+                                        .kind = kind,
+                                        .departure = departure,
+                                        .weight = weight,
+                                        .scratch = arena},
                      .loudness = kind == LOUD || kind == ONE_SIDED ? LOUDNESS : 1,
                      .seed = (uint64_t)index,
                      .side = kind != ONE_SIDED   ? 0

@@ -98,6 +98,12 @@ void spread_add_specials(Spread *spread, const Tensor *twin) {
             mark_unsteady(spread, i, SPECIAL_IF_CARELESS);
 }
 
+void spread_add_flips(Spread *spread, const Tensor *twin) {
+    for (size_t i = 0; twin->type == TYPE_BOOL && i < twin->count; i++)
+        if (tensor_get(twin, i) != tensor_get(spread->base, i))
+            mark_unsteady(spread, i, UNSTEADY);
+}
+
 Spread spread_joined(Arena *arena, const Spread *first, const Spread *second) {
     Spread both = *first;
     both.arena = arena;

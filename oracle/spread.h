@@ -31,6 +31,9 @@ Spread *spread_create(Arena *arena, const Tensor *base);
 void spread_add(Spread *spread, const Tensor *twin, double weight);
 // Takes in only where the twin is finite.
 void spread_add_specials(Spread *spread, const Tensor *twin);
+
+// Of a twin that differs only by lawful NaN: the bools that this turns round are not judged.
+void spread_add_flips(Spread *spread, const Tensor *twin);
 // The noise of a difference between two like tensors.
 Spread spread_joined(Arena *arena, const Spread *first, const Spread *second);
 

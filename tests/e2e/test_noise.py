@@ -235,6 +235,13 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
             np.float16([2e-6]),
             "y[0][0] = 0.01",
         ),
+        (  # A running mean of an infinity is NaN, and a test of it shows that.
+            "g (float[2,2] x) => (bool[2,1] y) <float[2] s = {0,0}>"
+            " { n, m = LayerNormalization(x, s) y = IsNaN(m) }",
+            17,
+            f32([-np.inf, 0], [1, 2]),
+            "y[0][1] = True",
+        ),
     ],
     ids=[
         "bits-of-nan",
@@ -246,6 +253,7 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
         "middle-label",
         "unused-nan",
         "wider-reciprocal",
+        "tested-nan",
     ],
 )
 def test_what_twins_could_miss_is_no_divergence(text, opset, value, wrong, tmp_path):
