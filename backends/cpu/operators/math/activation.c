@@ -85,6 +85,9 @@ static bool hard_gate(Job *job) {
     const Tensor *x = job_input(job, 0);
     if (x->type != TYPE_FLOAT32)
         return cpu_elementwise(job);
+    Tensor *y = job_result(job, x->type, &x->shape);
+    if (!y)
+        return false;
     bool gates = node_is(job->node, "HardSwish");
     const float steps[] = {gates ? 1.F / 6 : node_float(job->node, "alpha"),
                            gates ? 0.5F : node_float(job->node, "beta"), 1, 0};
@@ -94,10 +97,8 @@ static bool hard_gate(Job *job) {
         add_link(job, &chain, OPS[i], &steps[i], 1);
     if (gates)
         add_link(job, &chain, VECTOR_Mul, x->data, x->count);
-    Tensor *y = job_result(job, x->type, &x->shape);
-    if (y)
-        cpu_chain_run(job, &chain, x, y);
-    return y != NULL;
+    cpu_chain_run(job, &chain, x, y);
+    return true;
 }
 
 static bool clip(Job *job) {
