@@ -129,13 +129,6 @@ static Statistics report_progress(Campaign *campaign) {
     return total;
 }
 
-double statistics_tight_share(const Statistics *statistics) {
-    Tightness total = {0};
-    for (size_t type = 0; type < TYPE_COUNT; type++)
-        tightness_add(&total, statistics->tightness[type]);
-    return total.elements ? (double)total.tight / (double)total.elements : 0;
-}
-
 static bool flush(Campaign *campaign, const Statistics *statistics, Error *error) {
     campaign->run.cases = statistics->cases;
     campaign->run.cpu_seconds = statistics->cpu_seconds;

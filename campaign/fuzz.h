@@ -2,17 +2,7 @@
 #pragma once
 
 #include "campaign/settings.h"
-#include "oracle/allowed.h"
-#include "triage/ledger.h"
-
-typedef struct {
-    uint64_t cases, unsupported, inconclusive; // the first includes the others
-    uint64_t shared;                           // failures that the baseline has too
-    uint64_t replayed, blocks; // cases that earlier runs kept; blocks of the backends' code
-    double seconds, cpu_seconds, backend_cpu_seconds;
-    Tightness tightness[TYPE_COUNT]; // of the outputs
-    Tally findings;
-} Statistics;
+#include "campaign/statistics.h"
 
 typedef struct {
     // One of these is called at a time.
@@ -42,5 +32,3 @@ MUST_CHECK bool fuzz(Arena *arena, const Settings *settings, const Observer *obs
 // saw a finding that is new or regressed, or a corpus case that is regressed.
 MUST_CHECK bool run_conclude(Arena *arena, Store *store, const Settings *settings, Archive *archive,
                              bool *failed, Error *error);
-
-double statistics_tight_share(const Statistics *statistics);

@@ -1,7 +1,8 @@
 // One job of a fuzzing run: its workers, its aims, and what it does with one case.
 #pragma once
 
-#include "campaign/fuzz.h"
+#include "campaign/settings.h"
+#include "campaign/statistics.h"
 #include "diagnosis/investigate.h"
 #include "guidance/avoidance.h"
 #include "guidance/coverage.h"

@@ -7,6 +7,7 @@ campaign_sources = files(
   'settings.c',
   'settings_aim.c',
   'settings_file.c',
+  'statistics.c',
   'unfinished.c',
 )
 

@@ -4,7 +4,7 @@
 #include "diagnosis/evidence.h"
 #include "model/onnx_file.h"
 #include "support/process.h"
-#include "triage/finding.h"
+#include "triage/archive.h"
 #include "triage/identity.h"
 
 // The outcome that fails as the stored one did, or NULL.

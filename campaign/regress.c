@@ -4,6 +4,7 @@
 #include "diagnosis/fault.h"
 #include "model/onnx_file.h"
 #include "support/processor.h"
+#include "triage/archive.h"
 #include "triage/identity.h"
 #include "trial/baseline.h"
 

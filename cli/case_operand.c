@@ -7,6 +7,7 @@
 #include "support/pages.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "triage/archive.h"
 #include "triage/store.h"
 #include "trial/flaws.h"
 

@@ -8,6 +8,7 @@
 #include "reports/reproduction.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "triage/archive.h"
 #include "triage/headline.h"
 #include "triage/identity.h"
 

@@ -2,5 +2,6 @@
 #pragma once
 
 #include "generator/builder.h"
+#include "generator/generated.h"
 
 void assemble(Builder *builder, Generated *generated);

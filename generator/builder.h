@@ -2,8 +2,11 @@
 // that blurs the values, is backed out of.
 #pragma once
 
-#include "generator/generator.h"
+#include "generator/aim.h"
+#include "generator/choices.h"
 #include "generator/values.h"
+#include "model/node_attributes.h"
+#include "oracle/interpreter.h"
 
 #include <setjmp.h>
 

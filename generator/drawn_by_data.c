@@ -1,43 +1,5 @@
-#include "generator/drawn_by_data.h"
-
+// The recipe of operators that a domain file defines, which follows the terms under `draw`.
 #include "generator/motif_build.h"
-#include "oracle/domains/definition.h"
-
-static bool parse_draws(Arena *arena, const Schema *schema, const Yaml *draws, Terms *terms,
-                        Error *error) {
-    Names keys = {0};
-    FOR_EACH (input, schema->inputs)
-        LIST_PUSH(arena, keys, input->name);
-    size_t input_count = keys.count;
-    FOR_EACH (declared, schema->attributes)
-        LIST_PUSH(arena, keys, declared->attribute.name);
-    if (!yaml_expect_keys(arena, draws, names_join(arena, keys, " "), error))
-        return false;
-    FOR_EACH (entry, draws->children) {
-        int index = schema_input_index(schema, entry->key);
-        Names earlier = {keys.items, index < 0 ? input_count : (size_t)index};
-        Term term;
-        if (!yaml_expect_text(entry, error))
-            return false;
-        if (!term_parse(arena, entry->text, earlier, &term, error))
-            return FAIL_AT(entry, error);
-        term.label = entry->key;
-        LIST_PUSH(arena, *terms, term);
-    }
-    return true;
-}
-
-bool draws_parse(Arena *arena, Aim *aim, Error *error) {
-    aim->draws = NEW_ARRAY(arena, Terms, (size_t)schema_operator_count);
-    for (size_t i = 0; i < schema_count; i++) {
-        const Definition *definition = definition_of(&SCHEMAS[i]);
-        if (definition && definition->draws &&
-            !parse_draws(arena, &SCHEMAS[i], definition->draws, &aim->draws[SCHEMAS[i].op_index],
-                         error))
-            return false;
-    }
-    return true;
-}
 
 static const Term *term_for(Terms terms, const char *name) {
     FOR_EACH (term, terms)
@@ -47,7 +9,7 @@ static const Term *term_for(Terms terms, const char *name) {
 }
 
 // Where nothing is said, operands have the shape of the first, and only floats leave their default.
-void draw_by_data(Step *step) {
+static void draw_by_data(Step *step) {
     const Schema *schema = step->node.schema;
     Terms terms = step->builder->aim->draws[schema->op_index];
     Scene *scene = scene_create(step->builder);
@@ -75,3 +37,5 @@ void draw_by_data(Step *step) {
     step->output_count = (size_t)choose_between(step->choices, (int64_t)step->output_count,
                                                 (int64_t)schema->outputs.count);
 }
+
+const Recipe RECIPE_BY_DATA = {.draw = draw_by_data};

@@ -1,5 +1,6 @@
 #include "generator/extents.h"
 
+#include "model/node_attributes.h"
 #include "support/checked.h"
 #include "support/text.h"
 

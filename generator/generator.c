@@ -1,44 +1,11 @@
 // A whole case: its mix of motifs and random nodes.
+#include "generator/generator.h"
+
 #include "generator/assembly.h"
 #include "generator/case_features.h"
-#include "generator/drawn_by_data.h"
 #include "generator/motif_build.h"
 
-#include <string.h>
-
 enum { TRIES_PER_NODE = 12, FRESH_STARTS = 20, RECENT_PERCENT = 55 };
-
-bool aim_create(Arena *arena, const Profile *profile, Names motif_files, Aim *aim, Error *error) {
-    *aim = (Aim){profile, USUAL_NODES, OLDEST_OPSET, NEWEST_OPSET, REAL_TYPES, USUAL_OPEN_PERCENT};
-    aim->large_percent = USUAL_LARGE_PERCENT;
-    static const uint32_t MAIN_TYPES[TYPE_COUNT] = {[TYPE_FLOAT32] = 660,
-                                                    [TYPE_FLOAT16] = 110,
-                                                    [TYPE_FLOAT64] = 100,
-                                                    [TYPE_BFLOAT16] = 20,
-                                                    [TYPE_UNDEFINED] = 110};
-    memcpy(aim->type_weights, MAIN_TYPES, sizeof MAIN_TYPES);
-    for (size_t i = 0; i < schema_count; i++)
-        aim->weights[SCHEMAS[i].op_index] = USUAL_WEIGHT;
-    aim->operators = schema_operator_names(arena);
-    if (!motifs_load(arena, motif_files, &aim->motifs, error) || !draws_parse(arena, aim, error))
-        return false;
-    aim->motif_weights = NEW_ARRAY(arena, uint32_t, aim->motifs.count);
-    for (size_t i = 0; i < aim->motifs.count; i++)
-        aim->motif_weights[i] = aim->motifs.items[i].weight;
-    return true;
-}
-
-void aim_narrow(Aim *aim, Names ops) {
-    for (size_t i = 0; ops.count && i < schema_count; i++)
-        if (!names_contain(ops, SCHEMAS[i].op))
-            aim->weights[SCHEMAS[i].op_index] = 0;
-}
-
-void aim_keep_domains(Aim *aim, Names owners) {
-    for (size_t i = 0; i < schema_count; i++)
-        if (SCHEMAS[i].owner && !SCHEMAS[i].deprecated && !names_contain(owners, SCHEMAS[i].owner))
-            aim->weights[SCHEMAS[i].op_index] = 0;
-}
 
 static void add_reader(Builder *builder, const void *slot) {
     builder_draw(builder, CHOOSE(builder->choices, const char *, "Neg", "Abs", "Flatten"),
@@ -134,4 +101,9 @@ bool generate(Arena *arena, const Aim *aim, Choices *choices, Generated *generat
         }
     }
     return false;
+}
+
+bool generator_has_operator(const char *op) {
+    const Schema *schema = schema_find(op, NEWEST_OPSET);
+    return schema && recipe_for(schema);
 }

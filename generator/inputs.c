@@ -4,6 +4,7 @@
 #include "generator/table_inputs.h"
 #include "generator/values.h"
 #include "model/describe.h"
+#include "model/node_attributes.h"
 #include "oracle/rounding.h"
 
 static bool only_moves(const Node *node) {

@@ -1,6 +1,7 @@
 generator_sources = files(
-  'attention_inputs.c',
+  'aim.c',
   'assembly.c',
+  'attention_inputs.c',
   'bends.c',
   'builder.c',
   'case_features.c',
@@ -18,7 +19,7 @@ generator_sources = files(
   'outlining.c',
   'pieces.c',
   'step.c',
-    'table_inputs.c',
+  'table_inputs.c',
   'values.c',
 )
 

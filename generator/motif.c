@@ -1,7 +1,7 @@
 // Reads files of motifs.
 #include "generator/motif.h"
 
-#include "generator/generator.h"
+#include "model/schema.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/yaml_tree.h"

@@ -4,6 +4,8 @@
 #include "generator/values.h"
 #include "model/graph.h"
 
+enum { USUAL_WEIGHT = 100 }; // of a motif or an operator
+
 typedef enum {
     TERM_EITHER,   // a | b
     TERM_CALL,     // Op|Op<attributes>(operands)

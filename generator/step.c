@@ -1,7 +1,6 @@
 // A node from its beginning to its place in the graph, and its attributes.
 #include "generator/step.h"
 
-#include "generator/drawn_by_data.h"
 #include "oracle/domains/definition.h"
 #include "oracle/rounding.h"
 
@@ -12,6 +11,7 @@
 #define FAMILY(name) extern const Recipe name##_RECIPES[];
 #include "generator/families.h"
 #undef FAMILY
+extern const Recipe RECIPE_BY_DATA;
 
 static const Recipe *recipes[MAX_OPERATORS];
 
@@ -27,16 +27,10 @@ static void index_recipes(void) {
 
 const Recipe *recipe_for(const Schema *schema) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static const Recipe BY_DATA = {.draw = draw_by_data};
     if (definition_of(schema))
-        return &BY_DATA;
+        return &RECIPE_BY_DATA;
     pthread_once(&once, index_recipes);
     return recipes[schema->op_index];
-}
-
-bool generator_has_operator(const char *op) {
-    const Schema *schema = schema_find(op, NEWEST_OPSET);
-    return schema && recipe_for(schema);
 }
 
 bool step_has(const Step *step, const char *name) {

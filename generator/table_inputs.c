@@ -5,6 +5,7 @@
 #include "generator/values.h"
 #include "model/attribute_lists.h"
 #include "model/map.h"
+#include "model/node_attributes.h"
 #include "model/onnx_file.h"
 #include "oracle/interpreter.h"
 #include "oracle/rounding.h"

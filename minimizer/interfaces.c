@@ -1,6 +1,7 @@
 // The pass that narrows what passes between a control node and the bodies that must stay.
 #include "minimizer/reducer.h"
 #include "model/editing.h"
+#include "model/node_attributes.h"
 #include "model/schema.h"
 #include "support/checked.h"
 

@@ -1,5 +1,6 @@
 // Passes for the operators whose input is packed, so that cutting it alone leaves them invalid.
 #include "minimizer/reducer.h"
+#include "model/node_attributes.h"
 #include "oracle/operators/conversion/gguf.h"
 #include "oracle/operators/conversion/packing.h"
 

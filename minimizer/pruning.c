@@ -1,5 +1,7 @@
 #include "minimizer/pruning.h"
 
+#include "model/node_attributes.h"
+
 #include <inttypes.h>
 #include <math.h>
 

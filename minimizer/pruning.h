@@ -1,7 +1,7 @@
 // Takes trees and branches out of an ensemble. The node is a draft's own, and is valid.
 #pragma once
 
-#include "minimizer/table_edits.h"
+#include "minimizer/table_lists.h"
 
 // These give zero for any other operator.
 size_t ensemble_tree_count(const Node *node);

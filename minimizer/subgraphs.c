@@ -2,6 +2,7 @@
 // stay.
 #include "minimizer/reducer.h"
 #include "model/editing.h"
+#include "model/node_attributes.h"
 #include "model/schema.h"
 #include "support/checked.h"
 

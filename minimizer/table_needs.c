@@ -1,6 +1,7 @@
 #include "minimizer/table_needs.h"
 
-#include "minimizer/table_edits.h"
+#include "minimizer/table_lists.h"
+#include "model/node_attributes.h"
 #include "support/checked.h"
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 // Passes that move to the plainest element types, and to small round numbers.
 #include "minimizer/reducer.h"
-#include "minimizer/table_edits.h"
+#include "minimizer/table_lists.h"
 #include "model/operator_kinds.h"
 #include "model/schema.h"
 #include "oracle/rounding.h"

@@ -1,14 +1,7 @@
 // A case: a model with one or more sets of inputs, and perhaps the outputs expected of each.
 #pragma once
 
-#include "model/graph.h"
-
-typedef struct {
-    const char *name;
-    Value value;
-} NamedValue;
-
-typedef LIST(NamedValue) Feeds;
+#include "model/feeds.h"
 
 typedef struct DataSet {
     Feeds inputs;
@@ -22,12 +15,6 @@ typedef struct {
     LIST(DataSet) sets;
     Messages earlier; // requests of the worker protocol that a fresh process must serve first
 } Case;
-
-const Value *feeds_find(Feeds feeds, const char *name);
-NameMap feeds_index(Arena *arena, Feeds feeds); // of their Values
-
-// The graph's inputs that no initializer stands in for.
-ValueInfos graph_required_inputs(Arena *arena, const Graph *graph);
 
 // Checks that every feed is an input of the declared type and shape, and that none is missing.
 MUST_CHECK bool feeds_check(Arena *arena, const Graph *graph, Feeds feeds, Error *error);

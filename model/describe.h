@@ -1,7 +1,7 @@
 // Numbers, types and graphs as short text for people. Names from a model come out printable.
 #pragma once
 
-#include "model/case.h"
+#include "model/feeds.h"
 
 // The shortest decimal that reads back as the same value of the type.
 const char *describe_number(Arena *arena, ElementType type, Number value);

@@ -139,17 +139,6 @@ const Function *model_function(const Model *model, const Node *node);
 const Attribute *attributes_find(Attributes attributes, const char *name);
 bool attribute_names_type(const Attribute *attribute); // as `to` does
 
-// The node's own attribute, else its schema's default, else NULL.
-const Attribute *node_attribute(const Node *node, const char *name);
-
-// Where there is no such attribute, these give zero, "" and empty lists.
-int64_t node_int(const Node *node, const char *name);
-float node_float(const Node *node, const char *name);
-const char *node_string(const Node *node, const char *name);
-Integers node_ints(const Node *node, const char *name);
-Floats node_floats(const Node *node, const char *name);
-Texts node_strings(const Node *node, const char *name);
-
 void node_set_attribute(Arena *arena, Node *node, Attribute attribute);
 bool node_is(const Node *node, const char *op);                      // in the default domain
 bool node_is_one_of(const Node *node, const char *const *operators); // the list ends with NULL

@@ -1,8 +1,6 @@
 #include "oracle/allowed.h"
 
 #include "model/map.h"
-#include "oracle/call.h"
-#include "oracle/rounding.h"
 
 Cell allowed_get_concrete(const Allowed *tensor, size_t index) {
     if (tensor->type == TYPE_STRING)
@@ -11,28 +9,6 @@ Cell allowed_get_concrete(const Allowed *tensor, size_t index) {
     Cell cell = cell_exact(tensor->type == TYPE_BOOL ? value != 0 : value);
     cell.signed_zero = true;
     return fabsl(value) < tensor->math->least_normal ? cell_flush(tensor->math, cell) : cell;
-}
-
-static inline Number held(ElementType type, Number value) {
-    return type == TYPE_FLOAT32 ? (float)value : round_to_type(type, value);
-}
-
-void allowed_put(Allowed *tensor, size_t index, Cell cell) {
-    ElementType type = tensor->type;
-    if (tensor->maker && index % 16 == 0)
-        call_poll(tensor->maker);
-    // To change the cell first would make the copy wait for each long double to be stored.
-    Cell *place = &tensor->cells[index];
-    *place = cell;
-    if (type == TYPE_STRING)
-        return;
-    place->nominal = held(type, cell.nominal);
-    if (!tensor->math->integer && cell_has_numbers(cell)) {
-        Number low = held(type, cell.low), high = held(type, cell.high);
-        place->ends_only = cell.ends_only && low == cell.low && high == cell.high;
-        place->low = LESSER(cell.low, low);
-        place->high = GREATER(cell.high, high);
-    }
 }
 
 Allowed *allowed_from_value(Arena *arena, const Profile *profile, const Value *value,

@@ -37,10 +37,6 @@ static inline Cell allowed_get(const Allowed *tensor, size_t index) {
     return tensor->cells ? tensor->cells[index] : allowed_get_concrete(tensor, index);
 }
 
-// Stores a computed cell: rounds its nominal value to the type, and allows each end to be rounded.
-// A cell that is only moved is assigned to `cells` instead.
-void allowed_put(Allowed *tensor, size_t index, Cell cell);
-
 // `declared` gives the element type of an empty sequence or optional, and may be NULL.
 Allowed *allowed_from_value(Arena *arena, const Profile *profile, const Value *value,
                             const ValueType *declared);

@@ -2,7 +2,8 @@
 
 #include "model/onnx_file.h"
 #include "oracle/holdings.h"
-#include "oracle/plain.h"
+#include "oracle/manner.h"
+#include "oracle/rounding.h"
 #include "support/clock.h"
 #include "support/process.h"
 
@@ -185,6 +186,28 @@ Allowed *call_tensor(Call *call, ElementType type, const Shape *shape) {
     return tensor;
 }
 
+static inline Number held(ElementType type, Number value) {
+    return type == TYPE_FLOAT32 ? (float)value : round_to_type(type, value);
+}
+
+void allowed_put(Allowed *tensor, size_t index, Cell cell) {
+    ElementType type = tensor->type;
+    if (tensor->maker && index % 16 == 0)
+        call_poll(tensor->maker);
+    // To change the cell first would make the copy wait for each long double to be stored.
+    Cell *place = &tensor->cells[index];
+    *place = cell;
+    if (type == TYPE_STRING)
+        return;
+    place->nominal = held(type, cell.nominal);
+    if (!tensor->math->integer && cell_has_numbers(cell)) {
+        Number low = held(type, cell.low), high = held(type, cell.high);
+        place->ends_only = cell.ends_only && low == cell.low && high == cell.high;
+        place->low = LESSER(cell.low, low);
+        place->high = GREATER(cell.high, high);
+    }
+}
+
 void call_set_output(Call *call, size_t index, const Allowed *value) {
     if (index < call->output_count)
         call->outputs[index] = value;
@@ -244,34 +267,6 @@ const Cell *call_cells(Call *call, const Allowed *tensor) {
     for (size_t i = 0; i < tensor->count; i++)
         cells[i] = allowed_get_concrete(tensor, i);
     return cells;
-}
-
-void call_check_annotations(Call *call, const Graph *graph, const Scope *scope) {
-    FOR_EACH (annotation, graph->annotations) {
-        const Allowed *value = scope_find(scope, annotation->name);
-        if (!call->evaluation->stale && value && declaration_is_false(annotation->type, value))
-            call->evaluation->stale = annotation;
-    }
-}
-
-const Allowed **call_graph(Call *call, const Graph *graph, const Allowed *const *inputs,
-                           size_t input_count) {
-    REQUIRE(call, input_count == graph->inputs.count, "its subgraph takes %zu inputs, not %zu",
-            graph->inputs.count, input_count);
-    Scope scope = {{.arena = call->arena}, call->scope, call->scope->function, call->scope->caller};
-    for (size_t i = 0; i < input_count; i++)
-        name_map_set(&scope.values, graph->inputs.items[i].name, inputs[i]);
-    evaluate_graph(call->evaluation, &scope, graph);
-    call_check_annotations(call, graph, &scope);
-    const Allowed **outputs = SCRATCH(call, const Allowed *, graph->outputs.count);
-    for (size_t i = 0; i < graph->outputs.count; i++) {
-        outputs[i] = scope_find(&scope, graph->outputs.items[i].name);
-        if (!outputs[i] || outputs[i]->kind == VALUE_OTHER)
-            call_beyond(call, "an output of its subgraph is unknown");
-        if (outputs[i]->doubt)
-            call_doubt(call, outputs[i]->doubt);
-    }
-    return outputs;
 }
 
 Cell call_real(const Call *call, const Arithmetic *math, const char *name) {

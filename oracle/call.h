@@ -5,8 +5,9 @@
 // check, or a spent budget, leaves the kernel by a long jump, so nothing here returns a failure.
 #pragma once
 
+#include "model/node_attributes.h"
 #include "model/schema.h"
-#include "oracle/interpreter.h"
+#include "oracle/evaluation.h"
 
 #include <setjmp.h>
 
@@ -110,6 +111,10 @@ Allowed *call_tensor(Call *call, ElementType type, const Shape *shape);
 Allowed *call_output(Call *call, size_t index, ElementType type, const Shape *shape);
 void call_set_output(Call *call, size_t index, const Allowed *value); // ignored if not wanted
 
+// Stores a computed cell: rounds its nominal value to the type, and allows each end to be rounded.
+// A cell that is only moved is assigned to `cells` instead.
+void allowed_put(Allowed *tensor, size_t index, Cell cell);
+
 // A tensor without cells. Its elements are those of `given`, or else zeros for the caller to fill.
 Allowed *call_concrete(Call *call, ElementType type, const Shape *shape, const Tensor *given);
 
@@ -122,10 +127,3 @@ Allowed *call_gathered(Call *call, const Allowed *source, const Shape *shape,
 
 // All the cells of a tensor, for a kernel that reads each many times.
 const Cell *call_cells(Call *call, const Allowed *tensor);
-
-// Runs a subgraph, which sees the node's scope, and gives one value for each of its outputs.
-const Allowed **call_graph(Call *call, const Graph *graph, const Allowed *const *inputs,
-                           size_t input_count);
-
-// Notes the first annotation of a graph that its values in the scope belie.
-void call_check_annotations(Call *call, const Graph *graph, const Scope *scope);

@@ -5,7 +5,6 @@
 #include "oracle/domains/definition.h"
 #include "oracle/folded_scale.h"
 #include "oracle/rounder.h"
-#include "support/clock.h"
 
 #include <pthread.h>
 
@@ -39,15 +38,6 @@ static const Operator *operator_for(const Schema *schema) {
 
 static const Allowed UNKNOWN = {VALUE_OTHER};
 
-const Allowed *scope_find(const Scope *scope, const char *name) {
-    for (; scope && *name; scope = scope->outer) {
-        const Allowed *value = name_map_get(&scope->values, name);
-        if (value)
-            return value;
-    }
-    return NULL;
-}
-
 static TypeSet admitted_types(const TypeConstraint *constraint, const Allowed *value) {
     if (value->key_type)
         return value->kind != VALUE_MAP         ? 0
@@ -80,6 +70,35 @@ static void bind_types(Call *call) {
     }
 }
 
+// Notes the first annotation of a graph that its values in the scope belie.
+static void check_annotations(Call *call, const Graph *graph, const Scope *scope) {
+    FOR_EACH (annotation, graph->annotations) {
+        const Allowed *value = scope_find(scope, annotation->name);
+        if (!call->evaluation->stale && value && declaration_is_false(annotation->type, value))
+            call->evaluation->stale = annotation;
+    }
+}
+
+const Allowed **call_graph(Call *call, const Graph *graph, const Allowed *const *inputs,
+                           size_t input_count) {
+    REQUIRE(call, input_count == graph->inputs.count, "its subgraph takes %zu inputs, not %zu",
+            graph->inputs.count, input_count);
+    Scope scope = {{.arena = call->arena}, call->scope, call->scope->function, call->scope->caller};
+    for (size_t i = 0; i < input_count; i++)
+        name_map_set(&scope.values, graph->inputs.items[i].name, inputs[i]);
+    evaluate_graph(call->evaluation, &scope, graph);
+    check_annotations(call, graph, &scope);
+    const Allowed **outputs = SCRATCH(call, const Allowed *, graph->outputs.count);
+    for (size_t i = 0; i < graph->outputs.count; i++) {
+        outputs[i] = scope_find(&scope, graph->outputs.items[i].name);
+        if (!outputs[i] || outputs[i]->kind == VALUE_OTHER)
+            call_beyond(call, "an output of its subgraph is unknown");
+        if (outputs[i]->doubt)
+            call_doubt(call, outputs[i]->doubt);
+    }
+    return outputs;
+}
+
 static void call_function(Call *call, const Function *function) {
     Scope scope = {{.arena = call->arena}, .function = function, .caller = call->node};
     const Graph *body = &function->body;
@@ -89,7 +108,7 @@ static void call_function(Call *call, const Function *function) {
     for (size_t i = 0; i < call->input_count; i++)
         name_map_set(&scope.values, body->inputs.items[i].name, call->inputs[i]);
     evaluate_graph(call->evaluation, &scope, body);
-    call_check_annotations(call, body, &scope);
+    check_annotations(call, body, &scope);
     call->hands_on = true;
     for (size_t i = 0; i < call->output_count; i++)
         call->outputs[i] = scope_find(&scope, body->outputs.items[i].name);
@@ -280,23 +299,6 @@ void evaluate_graph(Evaluation *evaluation, Scope *scope, const Graph *graph) {
                                             &(Value){.tensor = initializer->tensor}, NULL));
     FOR_EACH (node, graph->nodes)
         evaluate_node(evaluation, scope, node);
-}
-
-Evaluation *evaluation_create(Arena *arena, const Profile *profile, const Model *model) {
-    Evaluation *evaluation = NEW(arena, Evaluation);
-    *evaluation = (Evaluation){.arena = arena,
-                               .profile = profile,
-                               .model = model,
-                               .opset = model ? opsets_default_version(model->opsets) : 0,
-                               .work_left = DEFAULT_WORK,
-                               .bytes_left = SIZE_MAX,
-                               .scope.values.arena = arena};
-    return evaluation;
-}
-
-void evaluation_limit(Evaluation *evaluation, Budget budget) {
-    evaluation->deadline = wall_seconds() + budget.seconds;
-    evaluation->bytes_left = budget.bytes;
 }
 
 // Nothing is known of a model that is too new, not even what it hands straight on.

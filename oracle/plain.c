@@ -5,9 +5,6 @@
 #include "oracle/holdings.h"
 #include "support/clock.h"
 
-#include <glib.h>
-#include <xxhash.h>
-
 // Each block takes its draws from a random place in one table, which is far quicker than drawing.
 enum { DRAWS = 4096 };
 
@@ -16,47 +13,17 @@ enum { DRAWS = 4096 };
 // Allowed sets take a fraction of a second up to these.
 enum { QUICK_BYTES = 64 << 20, QUICK_WORK = 40000000 };
 
-static uint64_t next_bits(Plain *plain) {
-    plain->state++;
-    return XXH3_64bits_withSeed(&plain->state, sizeof plain->state, plain->manner.seed);
-}
-
-static const double *table_of_draws(Arena *arena, Plain *plain, size_t count) {
-    double *draws = NEW_ARRAY(arena, double, count);
-    for (size_t i = 0; i < count; i++) {
-        double draw = (double)(int64_t)next_bits(plain) * 0x1p-63;
-        draw = i && plain->manner.uniform ? draws[0] : draw;
-        draws[i] = plain->manner.side ? copysign(draw, plain->manner.side) : draw;
-    }
-    return draws;
-}
-
-// A run without bulk kernels takes one draw at a time, and is too short to pay for a long table.
-static size_t places_to_draw(const Plain *plain) {
-    return plain->manner.least_bulk == SIZE_MAX ? BLOCK / 2 : DRAWS;
-}
-
-const double *plain_draws(Plain *plain) {
-    return plain->draws + next_bits(plain) % places_to_draw(plain);
-}
-
-bool plain_toss(Plain *plain) { return next_bits(plain) & 1; }
-
-bool node_draws(const Node *node) {
-    return !node->domain && (g_str_has_prefix(node->op, "Random") || node_is(node, "Bernoulli") ||
-                             node_is(node, "Multinomial"));
-}
-
 static Evaluation *begin(Arena *arena, const Profile *profile, const Model *model, Plain *plain) {
     Evaluation *evaluation =
         evaluation_create(arena, plain->manner.careless ? profile : profile->careful, model);
     evaluation->plain = plain;
     evaluation->work_left = PLAIN_WORK;
     evaluation_limit(evaluation, profile->budget);
+    // A run without bulk kernels takes one draw at a time, and is too short to pay for a long
+    // table.
+    bool bulky = plain->manner.least_bulk != SIZE_MAX;
     if (plain->manner.loudness > 0)
-        plain->draws = table_of_draws(arena, plain,
-                                      places_to_draw(plain) +
-                                          (plain->manner.least_bulk == SIZE_MAX ? 0 : BLOCK));
+        plain_prepare_draws(arena, plain, bulky ? DRAWS : BLOCK / 2, bulky ? BLOCK : 0);
     return evaluation;
 }
 

@@ -1,5 +1,6 @@
 #include "oracle/rounder.h"
 
+#include "model/feeds.h"
 #include "oracle/bulk/numbers.h"
 #include "support/text.h"
 

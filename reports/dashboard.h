@@ -5,7 +5,7 @@
 #pragma once
 
 #include "reports/bug_report.h"
-#include "triage/finding.h"
+#include "triage/archive.h"
 
 // Completes a finding's report. False if its case cannot be read.
 typedef bool Reporter(void *context, Arena *arena, const Finding *finding, BugReport *report);

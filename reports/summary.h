@@ -1,7 +1,7 @@
 // The state of a store, for a CI job.
 #pragma once
 
-#include "triage/finding.h"
+#include "triage/archive.h"
 
 // What the last night changed.
 const char *summary_markdown(Arena *arena, const Archive *archive);

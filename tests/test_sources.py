@@ -1,5 +1,6 @@
 """The linters, and the rule on which folder may use which."""
 
+import graphlib
 import json
 import os
 import re
@@ -56,6 +57,16 @@ def test_includes_keep_to_the_layers(folder):
             assert used != ".." and (used not in MAY_USE or used in allowed), f"{path}: {header}"
             for mark, user in SOLE_USERS.items():
                 assert mark not in header or folder == user, f"{path}: {header}"
+
+
+def test_no_modules_include_each_other_in_a_circle():
+    """A module is a source file together with the header of the same name."""
+    order = graphlib.TopologicalSorter()
+    for path in (path for folder in MAY_USE for path in sources(folder, *C_FILES)):
+        module = str(path.relative_to(ROOT).with_suffix(""))
+        order.add(module, *set(re.findall(r'#include "(.*)\.\w+"', path.read_text())) - {module})
+    modules = list(order.static_order())
+    assert modules.index("model/graph") < modules.index("oracle/interpreter")
 
 
 def test_clang_format():

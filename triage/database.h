@@ -1,7 +1,9 @@
 // Statements on a store's database. Values are always bound, never spliced into SQL.
 #pragma once
 
-#include "triage/store.h"
+#include "support/error.h"
+#include "triage/failure.h"
+#include "triage/store_use.h"
 
 #include <sqlite3.h>
 

@@ -1,7 +1,27 @@
 // A finding is one root cause. Each different minimal case of it is a variant.
 #pragma once
 
-#include "triage/archive.h"
+#include "triage/history.h"
+
+typedef struct {
+    const char *stored_under, *key; // these two name its row
+    Failure failure;                // its model and evidence are read only on request
+    size_t model_size;
+    int64_t hits;
+} Variant;
+
+typedef struct {
+    const char *id;
+    Names aliases;   // ids of old that now name this finding
+    Names ancestors; // those, and the ids of old findings of which it is only a part
+    LIST(const Failure *) predecessors; // what an earlier release showed for its ancestors
+    Standing standing;                  // a state set by hand comes before that of its history
+    const char *marks[MARK_COUNT];
+    Checks checks;
+    int64_t hits;
+    LIST(Variant) variants; // the most urgent first, then the smallest; there is at least one
+} Finding;
+typedef LIST(Finding) Findings;
 
 static inline const Failure *finding_top(const Finding *finding) {
     return &finding->variants.items->failure;

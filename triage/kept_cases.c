@@ -1,5 +1,6 @@
 // The cases that a store keeps because they reached new code.
 #include "triage/database.h"
+#include "triage/store.h"
 
 typedef struct {
     Arena *arena;

@@ -5,7 +5,7 @@
 // needs the optimizer. A failure is like a variant if it has that text and the clue's traits.
 #pragma once
 
-#include "triage/finding.h"
+#include "triage/archive.h"
 
 typedef struct Ledger Ledger;
 

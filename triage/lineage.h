@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/name_map.h"
-#include "triage/archive.h"
+#include "triage/finding.h"
 
 typedef struct {
     Variant variant;

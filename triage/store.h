@@ -6,15 +6,11 @@
 
 #include "support/error.h"
 #include "triage/failure.h"
+#include "triage/store_use.h"
 
 typedef struct Store Store;
 
 // A store from a newer release, or a database that is no store, is refused untouched.
-typedef enum {
-    STORE_EXISTING,
-    STORE_CREATE,
-    STORE_SOURCE, // is left in its format, since an earlier release may still use it
-} StoreUse;
 MUST_CHECK bool store_open(const char *path, StoreUse use, Store **store, Error *error);
 void store_close(Store *store);
 // Adds all that the other store holds. To add it again changes nothing.

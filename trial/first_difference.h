@@ -1,7 +1,7 @@
 // Where two models that give different outputs part.
 #pragma once
 
-#include "trial/comparison.h"
+#include "trial/model_pair.h"
 
 // Sets `first_difference` to the earliest value that differs, and whose difference reaches an
 // output that does. `noisy` tells for each model whether its noise counts.

@@ -4,9 +4,6 @@
 
 #include "backends/engine.h"
 
-// The newest opset whose changes the kernels have. A later onnx package does not raise it.
-enum { CPU_NEWEST_OPSET = 29 };
-
 // Zero or NULL gives the default.
 typedef struct {
     const char *isa; // the best that the machine has

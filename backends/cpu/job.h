@@ -13,6 +13,7 @@
 #include "backends/cpu/vector/kernels.h"
 #include "backends/cpu/walk.h"
 #include "backends/engine.h"
+#include "model/node_attributes.h"
 #include "model/schema.h"
 #include "support/checked.h"
 

@@ -1,6 +1,5 @@
 #include "backends/cpu/loading.h"
 
-#include "backends/cpu/cpu.h"
 #include "backends/cpu/operators/operators.h"
 #include "model/novelty.h"
 #include "model/onnx_file.h"

@@ -4,6 +4,9 @@
 
 #include "backends/engine.h"
 
+// The newest opset whose changes the kernels have. A later onnx package does not raise it.
+enum { CPU_NEWEST_OPSET = 29 };
+
 MUST_CHECK Status cpu_load(Arena *arena, const Model *model, Graph *graph, Error *error);
 
 // A stem that no name in the graph, or in its subgraphs, starts with.

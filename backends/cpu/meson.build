@@ -109,7 +109,7 @@ cpu_vector_libraries = []
 foreach isa, flags : cpu_instruction_sets
   cpu_vector_libraries += static_library(
     'cpu-' + isa,
-    'vector/kernels.c',
+    'vector/each_isa.c',
     c_args: [
       flags,
       '-ffp-contract=fast',

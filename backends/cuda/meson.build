@@ -7,6 +7,7 @@ cuda_sources = files(
   'emulator/shared_memory.c',
   'emulator/tensor_cores.c',
   'emulator/threads.c',
+  'emulator/grid.c',
   'engine.c',
   'graph.c',
   'memory.c',

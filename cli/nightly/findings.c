@@ -5,6 +5,7 @@
 #include "cli/terminal.h"
 #include "reports/finding_json.h"
 #include "support/text.h"
+#include "triage/archive.h"
 #include "triage/headline.h"
 #include "triage/rank.h"
 

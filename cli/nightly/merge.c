@@ -1,6 +1,7 @@
 #include "cli/case_operand.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "triage/archive.h"
 
 static ExitStatus run_merge(Invocation *invocation) {
     Error *error = &invocation->error;

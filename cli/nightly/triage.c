@@ -2,6 +2,7 @@
 #include "reports/finding_json.h"
 #include "support/name_map.h"
 #include "support/text.h"
+#include "triage/archive.h"
 #include "triage/headline.h"
 
 #include <glib.h>

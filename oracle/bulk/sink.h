@@ -3,7 +3,7 @@
 #pragma once
 
 #include "oracle/bulk/numbers.h"
-#include "oracle/plain.h"
+#include "oracle/manner.h"
 
 typedef struct {
     Call *call;

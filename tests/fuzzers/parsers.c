@@ -2,7 +2,6 @@
 #include "backends/protocol.h"
 #include "campaign/settings.h"
 #include "corpus/numpy_file.h"
-#include "generator/drawn_by_data.h"
 #include "generator/inputs.h"
 #include "model/describe.h"
 #include "model/onnx_file.h"

@@ -1,5 +1,6 @@
 #include "tests/tools/faults.h"
 
+#include "model/node_attributes.h"
 #include "model/schema.h"
 #include "oracle/rounding.h"
 #include "support/checked.h"

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "backends/cpu/job.h"
+#include "model/node_attributes.h"
 
 typedef struct Site Site;
 

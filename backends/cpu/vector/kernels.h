@@ -1,4 +1,4 @@
-// The inner loops over float32 and 8-bit data. vector/kernels.c is compiled once for each
+// The inner loops over float32 and 8-bit data. vector/each_isa.c is compiled once for each
 // instruction set, and one table is chosen at run time. No count may be zero.
 #pragma once
 

@@ -1,4 +1,4 @@
-// The inner loops of matrix products, as a part of vector/kernels.c. A tile is a few rows by two
+// The inner loops of matrix products, as a part of vector/each_isa.c. A tile is a few rows by two
 // vectors. `terms` and `rows` are constants wherever they are passed, so its sums stay in
 // registers.
 #pragma once

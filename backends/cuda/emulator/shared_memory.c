@@ -1,6 +1,6 @@
 #include "backends/cuda/emulator/shared_memory.h"
 
-#include "backends/cuda/emulator/threads.h"
+#include "backends/cuda/emulator/grid.h"
 
 #include <glib.h>
 #include <string.h>

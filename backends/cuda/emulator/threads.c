@@ -7,7 +7,6 @@
 #include <glib.h>
 #include <sanitizer/common_interface_defs.h>
 #include <setjmp.h>
-#include <stdio.h>
 #include <ucontext.h>
 
 // Present only under AddressSanitizer, which must be told of each change of stack.
@@ -28,16 +27,9 @@ typedef struct {
     WarpInstruction *instruction;
 } Fiber;
 
-dim3 threadIdx, blockIdx, blockDim, gridDim;
-
 static Fiber fibers[MOST_THREADS], scheduler, *current, *previous;
 static void *lanes[WARP];
 static Launch running;
-
-_Noreturn void emulate_fault(const char *message) {
-    fprintf(stderr, "emulated device fault: %s\n", message);
-    abort();
-}
 
 static void arrive(void *fake_stack) {
     if (__sanitizer_finish_switch_fiber)

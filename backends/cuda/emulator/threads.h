@@ -3,15 +3,7 @@
 #pragma once
 
 #include "backends/cuda/device/work.h"
-
-enum { MOST_THREADS = 256 };
-
-typedef struct {
-    unsigned x, y, z;
-} dim3;
-
-// Grids and blocks have one axis.
-extern dim3 threadIdx, blockIdx, blockDim, gridDim;
+#include "backends/cuda/emulator/grid.h"
 
 typedef struct {
     void (*kernel)(const void *work);
@@ -21,9 +13,8 @@ typedef struct {
     bool in_step; // without it, each thread runs to its end in turn, and must never wait
 } Launch;
 
+// A wait that can never end is a fault.
 void emulate_launch(Launch launch);
-// Aborts, as does a wait that can never end.
-_Noreturn void emulate_fault(const char *message);
 void emulate_barrier(void);
 
 // Waits for the whole warp, and then runs the instruction once, on the operands of each lane.

@@ -1,6 +1,7 @@
 #include "oracle/operators/control/subgraphs.h"
 
 #include "model/describe.h"
+#include "oracle/interpreter.h"
 
 enum {
     MOST_ROUNDS = 1 << 16,

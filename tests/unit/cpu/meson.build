@@ -1,7 +1,7 @@
 # The width of AVX-512 in plain vector code, which runs on any machine.
 sixteen_lanes = static_library(
   'sixteen-lanes',
-  '../../../backends/cpu/vector/kernels.c',
+  '../../../backends/cpu/vector/each_isa.c',
   c_args: [
     '-DSIXTEEN_LANES',
     '-DKERNELS_ISA="sixteen lanes"',

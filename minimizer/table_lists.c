@@ -1,4 +1,4 @@
-#include "minimizer/table_edits.h"
+#include "minimizer/table_lists.h"
 
 #include <fnmatch.h>
 #include <glib.h>
