@@ -242,6 +242,15 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
             f32([-np.inf, 0], [1, 2]),
             "y[0][1] = True",
         ),
+        (  # Beside a large input, a small one is quantized to exactly 0.
+            '<ir_version: 8, opset_import: ["": 17, "com.microsoft": 1]>'
+            "g (float[1,2,1] x) => (float[1,2,1] y) <int8[1,1,4] w = {1,1,1,1}, float[1] s = {1},"
+            " int8[1] z = {0}, float n = {0}> { a, h, c = com.microsoft.DynamicQuantizeLSTM"
+            ' <hidden_size = 1> (x, w, w, "", "", "", "", "", s, z, s, z) y = Div(n, c) }',
+            17,
+            f32([[1], [0.001]]),
+            "y[0][0, 0] = np.nan",
+        ),
     ],
     ids=[
         "bits-of-nan",
@@ -254,6 +263,7 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
         "unused-nan",
         "wider-reciprocal",
         "tested-nan",
+        "quantized-to-zero",
     ],
 )
 def test_what_twins_could_miss_is_no_divergence(text, opset, value, wrong, tmp_path):

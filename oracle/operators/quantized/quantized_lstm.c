@@ -40,8 +40,12 @@ static void coarsen(Call *call, Cell *cells, size_t count, Number largest) {
         if (!cell_is_finite(cell))
             continue;
         Number reach = HALF_STEP_OF_INT8 * largest + (cell.high - cell.low) / 2;
-        cells[i] =
-            cell_exact(cell.nominal + (loudness > 0 ? loudness * *plain_draws(plain) * reach : 0));
+        // What is within half a step of zero may become exactly zero, which no draw would hit.
+        if (loudness > 0 && fabsl(cell.nominal) <= reach && plain_toss(plain) && plain_toss(plain))
+            cells[i] = cell_exact(0);
+        else
+            cells[i] = cell_exact(cell.nominal +
+                                  (loudness > 0 ? loudness * *plain_draws(plain) * reach : 0));
     }
 }
 
