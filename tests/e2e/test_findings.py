@@ -1,5 +1,6 @@
 """What a finding needs, how urgent it is, and how a maintainer picks among them."""
 
+import os
 import re
 
 import numpy as np
@@ -92,7 +93,8 @@ def test_a_pass_that_only_leads_to_a_kernel_s_bug_shares_its_id(tmp_path):
     assert shared["id"] == alone["id"]
 
 
-def test_a_stack_has_names_and_a_report_has_no_path(tmp_path):
+def test_a_stack_has_names_and_a_report_has_no_path(tmp_path, monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ["ASAN_OPTIONS"] + ":symbolize=1")
     case = case_of(tmp_path, "g (float[2] x) => (float[2] y) { y = Tanh(x) }", [f32(1, 2)])
     minimized(case, faulty("crash"), tmp_path)
     report = (tmp_path / "small/report.md").read_text()

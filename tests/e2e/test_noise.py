@@ -39,7 +39,7 @@ def test_a_divergence_names_its_rule(tmp_path):
     assert (result["verdict"], result["rule"]) == ("divergence", "noise")
 
 
-@pytest.fixture(scope="module", params=[(2, 32, 20), (64, 256, 9)], ids=["sets", "plain"])
+@pytest.fixture(scope="module", params=[(2, 32, 20), (16, 256, 9)], ids=["sets", "plain"])
 def tower(request, tmp_path_factory):
     return save_tower(tmp_path_factory.mktemp("tower") / "m.onnx", *request.param)
 
