@@ -42,6 +42,14 @@ def test_a_product_of_several_blocks(dtype):
     np.testing.assert_array_equal(serve("MatMul", a, b, threads=3).y, a @ b)
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize(("channels", "taps"), [(6301, 1), (2101, 3), (100, 63)])
+def test_a_deep_sum_is_taken_in_slices(channels, taps, threads):
+    x, w, bias = small(1, channels, taps, 20), small(61, channels, taps, 1), small(61)
+    y = serve("Conv", x, w, bias, threads=threads).y
+    np.testing.assert_array_equal(y[0, :, 0], np.tensordot(w[..., 0], x[0]) + bias[:, None])
+
+
 def test_weights_are_packed_once_for_many_runs():
     model = model_of_node("MatMul", [small(7, 401), small(401, 133)])
     weights = model.graph.initializer.add(name="x1", data_type=TensorProto.FLOAT, dims=[401, 133])

@@ -181,6 +181,7 @@ static void dequantize(const uint8_t *x, float *y, size_t count, ByteScale scale
 const VectorKernels KERNELS_SYMBOL = {
     .isa = KERNELS_ISA,
     .tile_columns = TILE_COLUMNS,
+    .wide_columns = WIDE_COLUMNS,
     .largest_in_quads = LARGEST_IN_QUADS,
     .map = {BINARY_VECTOR_OPS(MAP_ENTRY) UNARY_VECTOR_OPS(MAP_ENTRY)},
     .sum = sum,

@@ -35,13 +35,7 @@ typedef enum {
     TERMS_LONGS,
 } Terms;
 
-enum {
-    TILE_ROWS = 6,
-    NIBBLE_TILE_ROWS = 4,
-    MAX_TILE_COLUMNS = 32,
-    NIBBLE_GROUP = 32,
-    FETCH_WORDS = 32
-};
+enum { TILE_ROWS = 6, NIBBLE_TILE_ROWS = 4, NIBBLE_GROUP = 32, FETCH_WORDS = 32 };
 
 // So many floats, as multiples of a scale. For each such group a panel has four rows of codes, one
 // of scales, and perhaps one of zero points. A Word has terms 0 to 3 in the low halves of its
@@ -59,6 +53,8 @@ typedef struct {
     size_t run_count, run_length;
     const Word *panels; // each is [depth, tile_columns]
     size_t panel_stride;
+    bool wide;            // of floats: a panel has wide_columns instead
+    bool resumes;         // of floats: the sums go on from what is in c
     bool has_zero_points; // of nibbles; otherwise they are 8
     const Word *start;    // one for each column, or NULL
     const float *addend;  // laid out as c, or NULL
@@ -93,7 +89,7 @@ typedef struct {
 
 typedef struct {
     const char *isa;
-    size_t tile_columns;
+    size_t tile_columns, wide_columns;
     int largest_in_quads; // beyond this magnitude, the sum of two products could saturate
     // `y` may be an operand. A unary operator ignores `b`.
     void (*map[VECTOR_NONE])(Operand a, Operand b, float *y, size_t count);

@@ -60,16 +60,19 @@ static double number(Terms terms, Element x) {
     return terms == TERMS_FLOATS ? x.real : (double)x.integer;
 }
 
-static void check_strip(Terms terms, size_t rows, size_t columns) {
+static void check_strip(Terms terms, size_t rows, size_t columns, bool wide) {
     enum { RUN = 5, DEPTH = 2 * RUN, LINE = DEPTH + 3 };
     static const size_t RUNS[] = {0, RUN + 3};
-    size_t width = kernels->tile_columns, panels = (columns + width - 1) / width;
+    size_t width = wide ? kernels->wide_columns : kernels->tile_columns;
+    size_t panels = (columns + width - 1) / width;
     bool finishes = terms == TERMS_FLOATS && columns % 2;
+    bool resumes = terms == TERMS_FLOATS && columns % 3 == 0;
     const Element *a = random_elements(rows * LINE, terms, true);
     const Element *b = random_elements(panels * DEPTH * width, terms, false);
     const Element *addend = random_elements(rows * columns, TERMS_FLOATS, true);
     Element *start = NEW_ARRAY(arena, Element, columns);
     Element *c = NEW_ARRAY(arena, Element, rows * columns);
+    memcpy(c, addend, rows * columns * sizeof *c);
     for (size_t j = 0; j < columns; j++)
         start[j] = terms == TERMS_FLOATS ? (Element){.real = (float)j} : (Element){(Word)j};
     Strip strip = {.rows = rows,
@@ -79,6 +82,8 @@ static void check_strip(Terms terms, size_t rows, size_t columns) {
                    .run_length = RUN,
                    .panels = &b->word,
                    .panel_stride = DEPTH * width,
+                   .wide = wide,
+                   .resumes = resumes,
                    .start = &start->word,
                    .addend = finishes ? &addend->real : NULL,
                    .rectifies = finishes,
@@ -89,7 +94,7 @@ static void check_strip(Terms terms, size_t rows, size_t columns) {
     kernels->multiply[terms](&strip);
     for (size_t at = 0; at < rows * columns; at++) {
         size_t j = at % columns;
-        double sum = (double)j;
+        double sum = (double)j + (resumes ? addend[at].real : 0);
         for (size_t k = 0; k < DEPTH; k++)
             sum += term(terms, a[at / columns * LINE + RUNS[k / RUN] + k % RUN],
                         b[(j / width * DEPTH + k) * width + j % width]);
@@ -100,8 +105,9 @@ static void check_strip(Terms terms, size_t rows, size_t columns) {
 static void strips(void **state) {
     for (Terms terms = TERMS_FLOATS; terms < TERMS_NIBBLES; terms++)
         for (size_t rows = 1; rows <= TILE_ROWS; rows++)
-            for (size_t columns = 1; columns <= 3 * kernels->tile_columns + 2; columns++)
-                check_strip(terms, rows, columns);
+            for (size_t columns = 1; columns <= 2 * kernels->wide_columns + 2; columns++)
+                for (int wide = 0; wide <= (terms == TERMS_FLOATS); wide++)
+                    check_strip(terms, rows, columns, wide);
 }
 
 // Each group of the left has the peak 127 and whole numbers, so its codes are exact.

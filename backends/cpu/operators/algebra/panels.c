@@ -22,10 +22,12 @@ static size_t panel_columns(const Panels *panels) {
 
 Panels *cpu_panels_create(Job *job, Terms terms, size_t count, size_t depth, size_t columns,
                           bool fixed) {
-    Panels plan = {.terms = terms,
-                   .columns = columns,
-                   .depth = depth,
-                   .width = terms >= TERMS_DOUBLES ? 2 : job->context->vector->tile_columns};
+    const VectorKernels *vector = job->context->vector;
+    size_t narrow = vector->tile_columns, wide = vector->wide_columns;
+    Panels plan = {.terms = terms, .columns = columns, .depth = depth};
+    // Wide tiles are quicker, unless they add padding.
+    plan.wide = terms == TERMS_FLOATS && cpu_parts(columns, wide) * wide < columns + narrow;
+    plan.width = terms >= TERMS_DOUBLES ? 2 : plan.wide ? wide : narrow;
     plan.matrix_words = cpu_parts(columns, panel_columns(&plan)) * plan.width * depth;
     size_t words = count * plan.matrix_words;
     size_t total = sizeof plan + CACHE_LINE + (words + count * columns) * sizeof(Word);

@@ -19,7 +19,7 @@ typedef struct {
     size_t matrix_words;
     Word *words;
     Word *column_sums; // of quads, for each matrix
-    bool has_zero_points;
+    bool wide, has_zero_points;
 } Panels;
 
 // The type in which products of a type are summed, and its terms.

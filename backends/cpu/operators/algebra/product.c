@@ -16,6 +16,8 @@ typedef struct {
     size_t block_columns;
     size_t bands, band_strips; // each band of strips passes all blocks before the next begins
     size_t c_stride;
+    // A panel that is larger than a block is summed in slices: several runs, or a piece of one.
+    size_t slices, slice_runs, run_pieces;
 } Plan;
 
 Strip cpu_strip_of(const Panels *panels, size_t matrix) {
@@ -26,6 +28,7 @@ Strip cpu_strip_of(const Panels *panels, size_t matrix) {
                    .run_length = panels->depth,
                    .panels = panels->words + matrix * panels->matrix_words,
                    .panel_stride = panels->depth * panels->width,
+                   .wide = panels->wide,
                    .has_zero_points = panels->has_zero_points};
 }
 
@@ -63,7 +66,26 @@ static void finish_strip(const Plan *plan, const Strip *strip, size_t at, size_t
     }
 }
 
-static void multiply_strip(const Plan *plan, size_t batch, size_t block, size_t index) {
+// Narrows the strip to a slice of its depth. Only the last slice finishes the sums.
+static void take_slice(const Plan *plan, size_t slice, Strip *strip) {
+    size_t run = slice / plan->run_pieces * plan->slice_runs, piece = slice % plan->run_pieces;
+    size_t from = piece * strip->run_length / plan->run_pieces;
+    strip->panels += (run * strip->run_length + from) * plan->product.b->width;
+    strip->runs += run;
+    strip->run_count = LESSER(plan->slice_runs, strip->run_count - run);
+    strip->run_length = (piece + 1) * strip->run_length / plan->run_pieces - from;
+    for (size_t i = 0; i < strip->rows; i++)
+        strip->a[i] += from;
+    strip->resumes = slice;
+    if (slice + 1 < plan->slices) {
+        strip->start = NULL;
+        strip->addend = NULL;
+        strip->rectifies = false;
+    }
+}
+
+static void multiply_strip(const Plan *plan, size_t batch, size_t block, size_t slice,
+                           size_t index) {
     const Product *product = &plan->product;
     const Panels *b = product->b;
     size_t row = index * product->rows / plan->strips, first = block * plan->block_columns;
@@ -80,13 +102,19 @@ static void multiply_strip(const Plan *plan, size_t batch, size_t block, size_t 
     strip.addend = strip.addend ? strip.addend + at : NULL;
     strip.c = product->factors ? sums : (Word *)product->c->data + at;
     strip.c_stride = product->factors ? strip.columns : plan->c_stride;
-    // Each strip fetches its share of the next block, which is mostly in main memory.
     size_t bytes = plan->block_columns * b->depth * sizeof(Word);
-    bool last = block + 1 == plan->blocks && batch + 1 == product->batches;
+    if (plan->slices > 1) {
+        take_slice(plan, slice, &strip);
+        bytes = b->width * strip.run_count * strip.run_length * sizeof(Word);
+    }
+    // Each strip fetches its share of the next block, which is mostly in main memory.
+    bool finishes = slice + 1 == plan->slices;
+    bool last = finishes && block + 1 == plan->blocks && batch + 1 == product->batches;
     strip.ahead = (last ? (uintptr_t)b->words : (uintptr_t)strip.panels + bytes) +
                   bytes * (index % plan->band_strips) / plan->band_strips;
     plan->vector->multiply[b->terms](&strip);
-    finish_strip(plan, &strip, at, column);
+    if (finishes)
+        finish_strip(plan, &strip, at, column);
 }
 
 // Batches that lie side by side read the same rows, so a band passes them all.
@@ -98,10 +126,18 @@ static void multiply_share(const void *context, size_t from, size_t to) {
         size_t batch = plan->product.side_by_side ? outer % batches : outer / plan->bands;
         size_t band = plan->product.side_by_side ? outer / batches : outer % plan->bands;
         size_t first = pass * plan->band_strips, end = LESSER(first + plan->band_strips, to);
-        for (; from < end; from++)
-            if (band * plan->band_strips + from - first < plan->strips)
-                multiply_strip(plan, batch, block, band * plan->band_strips + from - first);
+        size_t offset = band * plan->band_strips, past = LESSER(offset + end - first, plan->strips);
+        for (size_t slice = 0; slice < plan->slices; slice++)
+            for (size_t index = offset + from - first; index < past; index++)
+                multiply_strip(plan, batch, block, slice, index);
+        from = end;
     }
+}
+
+// A slice stays in the cache only if one thread takes all the strips of its band.
+static void multiply_passes(const void *context, size_t from, size_t to) {
+    const Plan *plan = context;
+    multiply_share(plan, from * plan->band_strips, to * plan->band_strips);
 }
 
 static void multiply_wide(const void *context, size_t from, size_t to) {
@@ -146,6 +182,18 @@ static void take_first_links(Plan *plan) {
         plan->strip.rectifies = link++;
     chain->count = (size_t)(end - link);
     memmove(chain->links, link, chain->count * sizeof *link);
+}
+
+static void split_depth(Plan *plan, size_t threads) {
+    const Panels *b = plan->product.b;
+    size_t most = BLOCK_BYTES / (b->width * sizeof(Word)), length = plan->strip.run_length;
+    plan->slices = 1;
+    if (b->terms != TERMS_FLOATS || b->depth < most + most / 2 || plan->band_strips == 1 ||
+        plan->product.batches * plan->bands * plan->blocks < threads)
+        return;
+    plan->run_pieces = cpu_parts(length, most);
+    plan->slice_runs = GREATER(most / length, 1);
+    plan->slices = cpu_parts(plan->strip.run_count, plan->slice_runs) * plan->run_pieces;
 }
 
 static void split_work(Plan *plan, size_t threads) {
@@ -199,7 +247,10 @@ bool cpu_product_run(Job *job, Product product) {
     if (b->terms == TERMS_FLOATS || b->terms == TERMS_NIBBLES)
         take_first_links(&plan);
     split_work(&plan, cpu_threads_count(threads));
-    size_t items = product.batches * plan.bands * plan.blocks * plan.band_strips;
-    cpu_parallel(threads, items, products / (double)(items * b->width) + 50, multiply_share, &plan);
+    split_depth(&plan, cpu_threads_count(threads));
+    bool sliced = plan.slices > 1;
+    size_t items = product.batches * plan.bands * plan.blocks * (sliced ? 1 : plan.band_strips);
+    cpu_parallel(threads, items, products / (double)(items * b->width) + 50,
+                 sliced ? multiply_passes : multiply_share, &plan);
     return true;
 }
