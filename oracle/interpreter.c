@@ -5,6 +5,7 @@
 #include "oracle/domains/definition.h"
 #include "oracle/folded_scale.h"
 #include "oracle/rounder.h"
+#include "oracle/scalar_inputs.h"
 
 #include <pthread.h>
 
@@ -145,6 +146,7 @@ static void dispatch(Call *call) {
     if (!call->evaluation->owner)
         call->evaluation->owner = node->schema->owner;
     bind_types(call);
+    call_check_scalar_inputs(call);
     const Plain *plain = call->evaluation->plain;
     for (size_t i = 0; plain && i < call->input_count; i++)
         call->inputs[i] = call_as_read(call, call->inputs[i]);

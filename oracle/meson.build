@@ -37,6 +37,7 @@ oracle_sources = files(
   'rounder.c',
   'rounding.c',
   'rule.c',
+  'scalar_inputs.c',
   'spread.c',
   'sum.c',
 )

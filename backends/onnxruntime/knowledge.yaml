@@ -28,6 +28,7 @@ rules:
     - GemmTransposeFusion
 
 # Options that must not change a result. A generated case may have any of these lines.
+# Not dynamic_block_base: it splits work by timing, so the last bits change from run to run.
 variations:
   - threads=2
   - threads=3
@@ -40,7 +41,6 @@ variations:
   - threads=2,config.session.disable_quant_qdq=1
   - threads=2,config.session.disable_double_qdq_remover=1
   - threads=2,config.session.disable_qdq_constant_folding=1
-  - threads=2,config.session.dynamic_block_base=4
   - threads=2,config.session.x64quantprecision=1
   - config.session.x64quantprecision=1,config.session.qdqisint8allowed=1
   - parallel=on

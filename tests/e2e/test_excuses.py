@@ -248,3 +248,23 @@ def test_a_stale_declaration_hides_no_bug_and_stops_no_pass(tmp_path):
     model = save_text(tmp_path / "m.onnx", text)
     assert "declares 't' as float32[5]" in harness("replay", model, "-b", "cpu").stdout
     assert answer("replay", model, "-b", faulty("crash"), status=1)["verdict"] in FAILS
+
+
+@pytest.mark.parametrize(("axis", "verdict"), [("int32", "bug"), ("int32[1,1]", "pass")])
+def test_only_an_axis_that_is_no_scalar_may_be_refused(axis, verdict, tmp_path):
+    text = f"g (float[2] x) => (float[2] y) <{axis} a = {{0}}> {{ y = CumSum(x, a) }}"
+    case = write_case(tmp_path, model_from_text(text), [f32(1, 2)])
+    assert erring("replay", case, ERR=RAISES.format("CumSum"))["verdict"] == verdict
+
+
+def test_a_list_for_a_scalar_hides_no_wrong_value(tmp_path):
+    text = "g (float[2] x) => (float[2] y) <int32[1] a = {0}> { y = CumSum(x, a) }"
+    case = write_case(tmp_path, model_from_text(text), [f32(1, 2)])
+    assert erring("replay", case, ERR="y[0] += 1")["symptom"] == "wrong-value"
+
+
+def test_a_scan_without_steps_must_fit_its_body_too(tmp_path):
+    text = """g (float[0] x) => (int32 y) <int32 c = {0}> { y = Scan<num_scan_inputs = 1,
+        body = b (float s, float e) => (float t) { t = Identity(s) }>(c, x) }"""
+    case = write_case(tmp_path, model_from_text(text), [f32()])
+    assert "its subgraph declares" in refusal("replay", case, "-b", NEW_ORT)
