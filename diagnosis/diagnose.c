@@ -10,6 +10,18 @@
 #include "triage/identity.h"
 #include "trial/rewrites.h"
 
+// The name of a local function tells a reader nothing, so its body stands for it.
+static Names operators_through_calls(Arena *arena, const Model *model) {
+    Graph graph = {0};
+    FOR_EACH (node, model->graph.nodes) {
+        const Function *function = model_function(model, node);
+        Nodes nodes = function ? function->body.nodes : (Nodes){node, 1, 1};
+        FOR_EACH (inner, nodes)
+            LIST_PUSH(arena, graph.nodes, *inner);
+    }
+    return graph_operators(arena, &graph);
+}
+
 Failure failure_of(const Fault *fault, Trial *trial) {
     Arena *arena = trial->arena;
     const Case *test_case = trial->test_case;
@@ -25,7 +37,7 @@ Failure failure_of(const Fault *fault, Trial *trial) {
                        .title_kind = fault->rule    ? TITLE_RULE
                                      : fault->trade ? fault->trade_kind
                                                     : TITLE_MESSAGE,
-                       .ops = graph_operators(arena, &test_case->model.graph),
+                       .ops = operators_through_calls(arena, &test_case->model),
                        .traits = minimal_traits(arena, &test_case->model.graph, evaluation),
                        .needs = case_needs(arena, test_case, evaluation),
                        .options = options_of_spec(arena, fault->setting.target->spec.text)};

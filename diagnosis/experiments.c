@@ -16,8 +16,8 @@ enum { MOST_LEAVES = 12, FEW_ROUNDINGS = 8, OLDEST_USUAL_OPSET = 11, NEWEST_USUA
 static bool is_quantized(const Case *test_case, const Outcome *outcome) {
     const Node *producer =
         graph_producer(&test_case->model.graph, outcome_output_name(test_case, outcome));
-    return producer &&
-           (node_is(producer, "QuantizeLinear") || g_str_has_prefix(producer->op, "QLinear"));
+    return producer && (string_equal(node_type(producer), "QuantizeLinear") ||
+                        g_str_has_prefix(producer->op, "QLinear"));
 }
 
 static ErrorSize size_of_error(const Case *test_case, const Outcome *outcome) {

@@ -16,6 +16,8 @@ minimizer = declare_dependency(
       'sequences.c',
       'session.c',
       'shapes.c',
+      'shortcut_pass.c',
+      'shortcuts.c',
       'subgraphs.c',
       'survey.c',
       'table.c',

@@ -1,9 +1,11 @@
 // The pass that takes away what is unusual about a case. Findings are grouped by the oddities that
 // are left, so each must be one that the fault needs.
 #include "minimizer/reducer.h"
+#include "minimizer/survey.h"
 #include "model/operator_kinds.h"
 #include "model/schema.h"
 #include "support/checked.h"
+#include "support/text.h"
 
 enum { EVERY = -1 };
 
@@ -138,7 +140,7 @@ void drop_oddities(Reducer *reducer) {
     for (size_t i = 0; i < nodes->count && !reducer->stopped; i++) {
         if (names_contain(nodes->items[i].inputs, ""))
             drop_empty_names(reducer, i);
-        if (node_is(&nodes->items[i], "MatMul") || node_is(&nodes->items[i], "MatMulInteger"))
+        if (word_is_among(nodes->items[i].op, MATRIX_PRODUCTS))
             make_factors_matrices(reducer, i);
         if (operator_quantizes(nodes->items[i].op))
             make_parameters_scalar(reducer, i);

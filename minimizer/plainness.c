@@ -2,6 +2,7 @@
 #include "minimizer/reducer.h"
 #include "model/attribute_lists.h"
 #include "model/editing.h"
+#include "model/operator_kinds.h"
 #include "model/schema.h"
 
 #include <string.h>
@@ -154,8 +155,10 @@ void plain_operators(Reducer *reducer) {
                       try_operator(reducer, i, STAND_INS[k].op, STAND_INS[k].input_count);
         settled =
             settled || (reducer->best.model.graph.nodes.count > 1 && try_plain_source(reducer, i));
-        if (!settled && strncmp(node->op, "Reduce", strlen("Reduce")) == 0 &&
-            !node_is(node, "ReduceSum"))
+        if (!settled && node->domain && operator_quantizes(node->op))
+            try_operator(reducer, i, node_type(node), 0);
+        else if (!settled && strncmp(node->op, "Reduce", strlen("Reduce")) == 0 &&
+                 !node_is(node, "ReduceSum"))
             try_operator(reducer, i, "ReduceSum", 0);
     }
 }

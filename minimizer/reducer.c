@@ -210,7 +210,7 @@ static void run_tiers(Reducer *reducer) {
                                          plain_types,
                                          round_values,
                                          NULL};
-    static Reduction *const LAST[] = {short_names, NULL};
+    static Reduction *const LAST[] = {undo_shortcuts, short_names, NULL};
     static Reduction *const CUTS[] = {drop_outputs, cut_nodes, inline_subgraphs, plain_ending,
                                       NULL};
     while (reducer->problem->cuts_only && run_tier(reducer, CUTS)) {

@@ -55,4 +55,5 @@ void count_axes_forward(Reducer *reducer);
 void default_attributes(Reducer *reducer);
 void plain_types(Reducer *reducer);
 void round_values(Reducer *reducer);
+void undo_shortcuts(Reducer *reducer);
 void short_names(Reducer *reducer);

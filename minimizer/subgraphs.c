@@ -148,11 +148,44 @@ static bool try_thinning(Reducer *reducer, size_t index, size_t attribute, size_
     return reducer_try(reducer, &draft);
 }
 
+// Of a function that must stay: drops one result with all that only it needs. Another
+// call of it then makes the case invalid.
+static bool try_without_result(Reducer *reducer, size_t index, size_t result) {
+    Draft draft = reducer_draft(reducer);
+    Node *call = &draft.model.graph.nodes.items[index];
+    LIST_DETACH(draft.arena, draft.model.functions);
+    Function *function = (Function *)model_function(&draft.model, call);
+    function->body = graph_copy(draft.arena, &function->body);
+    if (result < call->outputs.count) {
+        const ValueInfo *output =
+            value_infos_find(draft.model.graph.outputs, node_output(call, result));
+        if (output)
+            LIST_ERASE(draft.model.graph.outputs,
+                       (size_t)(output - draft.model.graph.outputs.items));
+        LIST_ERASE(call->outputs, result);
+    }
+    LIST_ERASE(function->body.outputs, result);
+    graph_prune_nodes(draft.arena, &function->body);
+    if (!draft.model.graph.outputs.count && call->outputs.count)
+        LIST_PUSH(draft.arena, draft.model.graph.outputs, (ValueInfo){call->outputs.items[0]});
+    return reducer_try(reducer, &draft);
+}
+
+static bool reduce_function(Reducer *reducer, size_t index, const Function *function) {
+    if (try_inlining(reducer, index, &function->body, function))
+        return true;
+    for (size_t result = function->body.outputs.count;
+         function->body.outputs.count > 1 && result-- > 0;)
+        if (try_without_result(reducer, index, result))
+            return true;
+    return false;
+}
+
 static bool reduce_bodies(Reducer *reducer, size_t index) {
     const Node *node = &reducer->best.model.graph.nodes.items[index];
     const Function *function = model_function(&reducer->best.model, node);
     if (function)
-        return try_inlining(reducer, index, &function->body, function);
+        return reduce_function(reducer, index, function);
     FOR_EACH (attribute, node->attributes)
         if (attribute->kind == ATTRIBUTE_GRAPH &&
             try_inlining(reducer, index, attribute->graph, NULL))

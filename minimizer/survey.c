@@ -1,5 +1,6 @@
 #include "minimizer/survey.h"
 
+#include "minimizer/shortcuts.h"
 #include "minimizer/table_needs.h"
 #include "minimizer/wiring.h"
 #include "model/attribute_lists.h"
@@ -41,6 +42,11 @@ static void note(Survey *survey, NeedKind kind, Oddness oddness, const Node *nod
                  const char *detail) {
     needs_add(survey->arena, &survey->needs,
               (Need){.kind = kind, .oddness = oddness, .op = node->op, .detail = detail});
+}
+
+static void note_all(Survey *survey, Needs needs) {
+    FOR_EACH (need, needs)
+        needs_add(survey->arena, &survey->needs, *need);
 }
 
 static const Allowed *tensor_named(const Survey *survey, const char *name) {
@@ -113,10 +119,11 @@ static void survey_elements(Survey *survey, const Node *node, size_t index, cons
         return;
     bool steering = steers(node, index, value),
          axes = steering && word_is_among(schema_input(node->schema, index)->name, "axis axes");
+    Number most_usual = value->type == TYPE_FLOAT16 ? 0x1p14L : 0x1p24L;
     for (size_t i = 0; i < LESSER(value->count, MOST_SCANNED); i++) {
         Number number = allowed_get(value, i).nominal;
         // Exporters write the largest integer for "to the end".
-        if (!(fabsl(number) <= 0x1p24L))
+        if (!(fabsl(number) <= most_usual))
             note(survey, NEED_SPECIAL_VALUE, steering ? UNUSUAL : ODD, node,
                  isnan(number)   ? "NaN"
                  : isinf(number) ? "infinite"
@@ -166,6 +173,13 @@ static bool is_variable_parameter(const Survey *survey, const Node *node, const 
     return node_is(node, "Pow") && string_equal(node_input(node, 1), name);
 }
 
+static bool has_symbolic_extent(const ValueType *type) {
+    for (int axis = 0; type->has_shape && axis < type->shape.rank; axis++)
+        if (type->shape.dims[axis] == UNKNOWN_DIM)
+            return true;
+    return false;
+}
+
 static void survey_input(Survey *survey, const Node *node, size_t index) {
     const char *name = node->inputs.items[index];
     const Allowed *value = tensor_named(survey, name);
@@ -178,7 +192,7 @@ static void survey_input(Survey *survey, const Node *node, size_t index) {
         note(survey, NEED_LOW_RANK, ODD, node, "0");
     if (!producer)
         survey_leaf(survey, node, index, value);
-    if (value->shape.rank == 1 && word_is_among(node->op, "MatMul MatMulInteger") && index < 2)
+    if (value->shape.rank == 1 && word_is_among(node->op, MATRIX_PRODUCTS) && index < 2)
         note(survey, NEED_VECTOR, UNUSUAL, node, NULL);
     if (!is_about_axes(node) && node->schema &&
         string_equal(schema_input(node->schema, index)->name, "axes"))
@@ -186,6 +200,11 @@ static void survey_input(Survey *survey, const Node *node, size_t index) {
     // It is deprecated, and takes a kernel off its usual path.
     if (node->schema && string_equal(schema_input(node->schema, index)->name, "g_idx"))
         note(survey, NEED_ATTRIBUTE, UNUSUAL, node, "g_idx");
+    // Exporters know the shapes of weights.
+    const ValueInfo *input = value_infos_find(survey->model->graph.inputs, name);
+    if (input && has_symbolic_extent(input->type) && node->schema &&
+        word_is_among(schema_input(node->schema, index)->name, "bias scales zero_points"))
+        note(survey, NEED_DYNAMIC_SHAPE, UNUSUAL, node, NULL);
     if (is_variable_parameter(survey, node, name, value))
         note(survey, NEED_VARIABLE_OPERAND, UNUSUAL, node, node->op);
 }
@@ -235,9 +254,8 @@ static void survey_names(Survey *survey, const Node *node) {
 static void survey_node(Survey *survey, const Node *node) {
     if (node_is(node, "Constant"))
         return;
-    Needs of_table = table_needs(survey->arena, node);
-    FOR_EACH (need, of_table)
-        needs_add(survey->arena, &survey->needs, *need);
+    note_all(survey, table_needs(survey->arena, node));
+    note_all(survey, shortcut_needs(survey->arena, node));
     FOR_EACH (attribute, node->attributes) {
         if (attribute->reference || node_is_ml(node))
             continue;
@@ -281,9 +299,8 @@ static void survey_leaves(Survey *survey) {
     }
     FOR_EACH (input, graph->inputs) {
         LIST_PUSH(survey->arena, names, input->name);
-        for (int axis = 0; input->type->has_shape && axis < input->type->shape.rank; axis++)
-            if (input->type->shape.dims[axis] == UNKNOWN_DIM)
-                note_of_graph(survey, NEED_DYNAMIC_SHAPE, ORDINARY, NULL);
+        if (has_symbolic_extent(input->type))
+            note_of_graph(survey, NEED_DYNAMIC_SHAPE, ORDINARY, NULL);
     }
     FOR_EACH (name, names) {
         const Allowed *value = tensor_named(survey, *name);

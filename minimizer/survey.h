@@ -4,5 +4,8 @@
 #include "minimizer/need.h"
 #include "oracle/interpreter.h"
 
+// Those of which NEED_VECTOR is said.
+#define MATRIX_PRODUCTS "MatMul MatMulInteger FusedMatMul MatMulIntegerToFloat"
+
 // Of the first data set. A case that is far from minimal has none.
 Needs case_needs(Arena *arena, const Case *test_case, const Evaluation *evaluation);

@@ -44,6 +44,10 @@ static void note_choice(Listing *listing, const char *name, const char *value) {
     bool usual = !word_is_among(value, "PROBIT SOFTMAX_ZERO BRANCH_NEQ") &&
                  (!string_equal(name, "post_transform") ||
                   word_is_among(op, "LinearClassifier TreeEnsemble TreeEnsembleClassifier"));
+    // A softmax of one score is always 1.
+    usual &=
+        !string_equal(value, "SOFTMAX") || (node_int(listing->node, "n_targets") != 1 &&
+                                            node_floats(listing->node, "intercepts").count != 1);
     if (!word_is_among(value, "NONE SUM LINEAR BRANCH_LEQ LEAF DENSE TO_FLOAT"))
         note(listing, usual ? ORDINARY : UNUSUAL, name, value);
 }
@@ -108,6 +112,23 @@ bool ensemble_is_sparse(const Node *node) {
     return leaves && node_list(node, "class_ids target_ids").count / leaves < targets;
 }
 
+// A booster's leaf votes for one target, but each target has its trees, and each tree its votes.
+static bool has_idle_target(const Node *node) {
+    Tensor voted = node_list(node, "class_ids target_ids leaf_targetids");
+    size_t targets = ensemble_voted_targets(node), met = 0;
+    for (size_t target = 0; target < LESSER(targets + 1, voted.count + 1); target++) {
+        size_t i = 0;
+        while (i < voted.count && tensor_get(&voted, i) != target)
+            i++;
+        met += i < voted.count;
+    }
+    size_t leaves = 0;
+    Texts modes = node_strings(node, "nodes_modes");
+    FOR_EACH (mode, modes)
+        leaves += bytes_equal(*mode, bytes_of_string("LEAF"));
+    return met < targets || voted.count < leaves;
+}
+
 static void note_classes(Listing *listing) {
     const Node *node = listing->node;
     Tensor labels = node_list(node, "classlabels_*");
@@ -119,6 +140,13 @@ static void note_classes(Listing *listing) {
             note(listing, ORDINARY, "classlabels", "renumbered");
     if (ensemble_is_sparse(node))
         note(listing, ORDINARY, "voting", "sparse");
+    // It bears on the rank alone, as does all geometry.
+    if (ensemble_is_sparse(node) && has_idle_target(node))
+        needs_add(listing->arena, &listing->needs,
+                  (Need){.kind = NEED_GEOMETRY,
+                         .oddness = UNUSUAL,
+                         .op = node->op,
+                         .detail = "vote=missing"});
     if (labels.count == 2 && !string_equal(node->op, "ZipMap"))
         note(listing, ORDINARY, one_score ? "total_scores" : "total_classes",
              one_score ? "1" : "2");

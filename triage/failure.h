@@ -27,6 +27,7 @@ typedef enum {
     TITLE_SATURATION, // the one trade that only some processors make, in any kernel
 } TitleKind;
 
+#define NO_VALUE_WORDS " comes back without a value" // ends such a message
 #define TRADE_PREFIX "a deliberate trade of accuracy: "
 #define SATURATION_TITLE TRADE_PREFIX "without VNNI, products of uint8 and int8 saturate"
 

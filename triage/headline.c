@@ -5,6 +5,8 @@
 #include "support/text.h"
 #include "triage/identity.h"
 
+#include <glib.h>
+
 enum { MOST_NAMED = 3 };
 
 // "a, b and c"
@@ -32,6 +34,8 @@ static const char *verb_of(const Failure *failure) {
         return "differs between backends";
     if (failure->title_kind != TITLE_MESSAGE)
         return "loses accuracy by design";
+    if (failure->message && g_str_has_suffix(failure->message, NO_VALUE_WORDS))
+        return "gives no result";
     return failure->last_bits ? "is wrong in the last digits" : VERBS[failure->symptom];
 }
 

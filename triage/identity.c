@@ -47,6 +47,9 @@ static const Sign NEED_SIGNS[NEED_KIND_COUNT] = {
     [NEED_PAIRED_OMISSIONS] = {REACH_RUNTIME, "omissions", ANY_SYMPTOM},
     [NEED_SECOND_RESULT] = {REACH_PASS, "second-result", OF_PASSES | ANY_SYMPTOM},
     [NEED_INPUT_DEFAULT] = {REACH_PASS, "input-default", OF_INTERFACE},
+    [NEED_RETURNS_INPUT] = {REACH_PASS, "returns-input", ANY_SYMPTOM},
+    [NEED_RETURNS_TWICE] = {REACH_PASS, "returns-twice", ANY_SYMPTOM},
+    [NEED_LEFT_OUT] = {REACH_OPERATOR, "left-out", ALONE},
     [NEED_BODY] = {REACH_PASS, "body", OF_PASSES},
     [NEED_STORAGE] = {REACH_RUNTIME, "storage"},
     [NEED_OUTPUT_TYPE] = {REACH_PASS, "output-type", ALONE},
@@ -90,9 +93,12 @@ static const char **first_wrong_producer(const Failure *failure) {
     while (reader < ops.count && !operator_has_body(ops.items[reader]))
         reader++;
     bool refused = failure->symptom == SYMPTOM_LOAD_ERROR;
-    if (reader == ops.count)
-        reader = refused && ops.count ? ops.count - 1 : 0;
-    else if (!refused && failure->symptom != SYMPTOM_RUN_ERROR)
+    if (reader == ops.count) {
+        // The nodes between only hand the shape on.
+        for (reader = 1; reader + 1 < ops.count && operator_is_filler(ops.items[reader - 1]);)
+            reader++;
+        reader = refused && reader < ops.count ? reader : 0;
+    } else if (!refused && failure->symptom != SYMPTOM_RUN_ERROR)
         return NULL;
     return !pass_of(failure) && reader && !operator_is_filler(ops.items[reader - 1])
                ? &ops.items[reader - 1]
@@ -112,6 +118,9 @@ Names failure_site(Arena *arena, const Failure *failure) {
         if (!operator_is_filler(*op))
             names_add_once(arena, operator_quantizes(*op) ? &frame : &telling, *op);
     }
+    // A minimal case ends with the kernel that refuses to run. The others only lead it there.
+    if (failure->symptom == SYMPTOM_RUN_ERROR && !pass_of(failure) && telling.count > 1)
+        return (Names){&telling.items[telling.count - 1], 1, 1};
     return telling.count ? telling : frame.count ? frame : all;
 }
 
@@ -183,7 +192,7 @@ static bool is_sign(Arena *arena, const Failure *failure, const Need *need) {
 // The same words come with an operator's name at run time, and without it when folding.
 static Sign sign_of_words(Arena *arena, const Failure *failure) {
     const char *title = failure->title && !first_wrong_producer(failure) ? failure->title : "",
-               *after_name = title + strspn(title, G_CSET_A_2_Z G_CSET_a_2_z);
+               *after_name = title + strspn(title, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS);
     return (Sign){is_error(failure) && *title ? REACH_PASS : REACH_OPERATOR,
                   arena_format(arena, "%.*s", COMPARED_CHARACTERS,
                                g_str_has_prefix(after_name, ": ") ? after_name + 2 : title)};
@@ -236,6 +245,10 @@ static Sign branch_sign(Arena *arena, const Failure *failure, Sign leading) {
             : pass_of(failure) && is_error(failure)
                 ? need->kind == NEED_ATTRIBUTE && (need->oddness || strchr(need->detail, '='))
                 : need->kind == NEED_ATTRIBUTE || need->kind == NEED_COEFFICIENT;
+        // The minimizer can seldom change how weights or trees are laid out.
+        telling &=
+            failure->symptom != SYMPTOM_LOAD_ERROR ||
+            !(string_equal(need->detail, "bits") || g_str_has_prefix(need->detail, "nodes_modes="));
         // Each comparison of a tree is a branch of its own.
         const char *end = g_str_has_prefix(need->detail, "nodes_modes=") ? "" : "=";
         if (telling && is_at_site(arena, failure, need))

@@ -7,6 +7,7 @@
 #include "oracle/plain.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "triage/failure.h"
 #include "triage/title.h"
 #include "trial/excuses.h"
 
@@ -353,6 +354,9 @@ const char *outcome_summary(Arena *arena, const Case *test_case, const Outcome *
     const Value *expected = mismatch->expected;
     if (mismatch->symptom != SYMPTOM_WRONG_VALUE) {
         Value nominal = expected ? *expected : allowed_nominal(arena, mismatch->allowed);
+        if (mismatch->actual->kind == VALUE_OPTIONAL && !mismatch->actual->items.count &&
+            nominal.kind != VALUE_OPTIONAL)
+            return arena_format(arena, "'%s'" NO_VALUE_WORDS, name);
         return arena_format(arena, "'%s' is %s, not %s", name,
                             describe_type_of(arena, mismatch->actual),
                             describe_type_of(arena, &nominal));

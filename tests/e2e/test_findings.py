@@ -6,7 +6,7 @@ import re
 import numpy as np
 import onnx
 import pytest
-from building import ROOT, f32, i64, save_text, write_case
+from building import ROOT, f32, i64, model_from_text, save_text, write_case
 from running import CORPUS, NEW_ORT, OLD_ORT, aimed, answer, faulty, findings, harness, refusal
 
 
@@ -134,3 +134,51 @@ def test_lists_are_most_urgent_first_and_can_be_narrowed(tmp_path):
     assert listed() == ["Tanh", "Exp", "Sub"]
     got = answer("export", "--top", 1, "--store", store, "--out", tmp_path / "top")
     assert [each["id"] for each in got["exported"]] == [findings(store)[0]["id"]]
+
+
+CRASHING = """
+import os
+
+def prepare(model, device):
+    if any(node.op_type == "{}" and {} for node in model.graph.node):
+        os.abort()
+    raise NotImplementedError
+"""
+MICROSOFT = '<ir_version: 10, opset_import: ["": 21, "com.microsoft": 1, "own": 1]> '
+OWN_INPUT = """g (float[2,1] x) => (float[2,1] y) {
+    y = Scan<num_scan_inputs = 1, body = b (float[1] e) => (float[1] e) {}>(x) }"""
+NO_HIDDEN_SIZE = "g (float[1,1,1] x) => (float[1,1,1,1] y) { y = RNN(x, x, x) }"
+NO_ZERO_POINT = """g (uint8[1] x) => (uint8[1] y) <float s = {1}> {
+    y = com.microsoft.QLinearSigmoid(x, s, "", s) }"""
+NO_CACHE = """g (float[1,1,1] x) => (float[1,1,1] y) <float[1,1,1,1] p = {1}> {
+    y = com.microsoft.MultiHeadAttention<num_heads = 1>(x, x, x, "", "", "", p, p) }"""
+
+
+@pytest.mark.parametrize(
+    ("text", "x", "need", "taken"),
+    [
+        (OWN_INPUT, f32([1], [2]), "returns-input", "'Identity' not in str(model)"),
+        (NO_HIDDEN_SIZE, f32([[1]]), "left-out:hidden_size", "not node.attribute"),
+        (NO_ZERO_POINT, np.uint8([1]), "left-out:zero_point", "len(node.input) < 5"),
+        (NO_CACHE, f32([[1]]), "left-out:present_key", "len(node.output) < 3"),
+    ],
+    ids=["own-input", "hidden-size", "zero-point", "cache"],
+)
+def test_a_shortcut_is_a_need_only_if_the_fault_goes_without_it(text, x, need, taken, tmp_path):
+    model = model_from_text(MICROSOFT + text)
+    case = write_case(tmp_path / "case", model, [x])
+    for condition in (taken, "True"):
+        (tmp_path / "mine.py").write_text(CRASHING.format(model.graph.node[0].op_type, condition))
+        words = ["minimize", case, "-b", "python:module=mine", "--out", tmp_path / "small"]
+        got = answer(*words, status=1, cwd=tmp_path)
+        assert (need in got["needs"]) == (condition == taken)
+
+
+def test_a_finding_in_a_function_names_the_operator_and_not_the_function(tmp_path):
+    text = """g (float[1] x) => (float[1] y, float[1] z) { y, z = own.Part(x) }
+        <domain: "own", opset_import: ["": 21]> Part (a) => (b, c) { b = Tanh(a) c = Exp(a) }"""
+    case = write_case(tmp_path / "case", model_from_text(MICROSOFT + text), [f32(1)])
+    (tmp_path / "mine.py").write_text(CRASHING.format("Part", "'Tanh' in str(model)"))
+    words = ["minimize", case, "-b", "python:module=mine", "--out", tmp_path / "small"]
+    got = answer(*words, status=1, cwd=tmp_path)
+    assert got["headline"] == "Tanh crashes, when it is inside a local function"

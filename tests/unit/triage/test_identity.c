@@ -51,6 +51,16 @@ static const char *const MUST_MERGE[][2] = {
     {"load-error | - | Attention Add | - | Add: bad",
      "load-error | - | Attention Scan Neg | attribute:x@Scan | Scan: worse"},
     {"wrong-value | - | Cast Loop Add | -", "wrong-value | - | Loop Less | -"},
+    {"load-error | - | Attention Add | - | Add: bad",
+     "load-error | - | Attention GatherND Gemm | - | Gemm: worse"},
+    {"run-error | - | Split Binarizer | - | Binarizer: it is NaN",
+     "run-error | - | Binarizer | - | Binarizer: it is NaN"},
+    {"load-error | - | TopK | option:reload=onnx | TopK: no data",
+     "load-error | - | Col2Im | option:reload=onnx | Col2Im: no data"},
+    {"load-error | - | MatMulNBits | attribute:bits@MatMulNBits | bad bias",
+     "load-error | - | MatMulNBits | - | bad bias"},
+    {"wrong-value | - | If Identity | returns-twice@If type:bool",
+     "wrong-type | - | If Identity | returns-twice@If"},
     // One kernel serves a family, and one branch of it may give any symptom.
     {"wrong-shape | - | MaxPool | attribute:auto_pad=SAME_UPPER@MaxPool geometry:strides@MaxPool",
      "wrong-value | - | LpPool | attribute:auto_pad=SAME_LOWER@LpPool"},
@@ -85,6 +95,10 @@ static const char *const MUST_MERGE[][2] = {
 };
 
 static const char *const MUST_DIFFER[][2] = {
+    {"load-error | - | TopK | option:reload=onnx | TopK: no data",
+     "load-error | - | TopK | option:reload=onnx | TopK: bad rank"},
+    {"wrong-value | - | MatMulNBits | attribute:bits@MatMulNBits",
+     "wrong-value | - | MatMulNBits | -"},
     {"wrong-value | P | Pad MaxPool | negative-inputs", "wrong-value | P | Pad AveragePool | -"},
     {"wrong-value | P | Pad MaxPool | -", "load-error | P | Pad MaxPool | - | pads too wide"},
     {"wrong-value | P | Pad MaxPool | -", "wrong-value | Q | Pad MaxPool | -"},
