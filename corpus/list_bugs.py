@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import onnx
 import yaml
 
 FOUND = Path(__file__).parent / "cases/found"
@@ -23,13 +24,37 @@ COLUMNS = [
 Row = dict[str, str]
 
 
-def row_of(folder: Path) -> Row:
+def facts_of(folder: Path) -> dict[str, Any]:
     # Every value is read as text, so that a release such as 1.20 stays as it is.
-    facts: dict[str, Any] = yaml.load((folder / "case.yaml").read_text(), yaml.BaseLoader)
+    return dict(yaml.load((folder / "case.yaml").read_text(), yaml.BaseLoader))
+
+
+def has_other_domain(folder: Path) -> bool:
+    model = onnx.load(folder / "model.onnx")
+    nodes = [*model.graph.node, *(node for function in model.functions for node in function.node)]
+    return any(node.domain in ("ai.onnx.ml", "com.microsoft") for node in nodes)
+
+
+def standing_bugs() -> str:
+    """Of onnxruntime's CPU provider. A test checks that the release still has each."""
+    cases = {each: facts_of(each) for each in (FOUND / "onnxruntime").iterdir()}
+    cases = {each: facts for each, facts in cases.items() if "fixed_in" not in facts}
+    ordinary = sum("ordinary" in facts for facts in cases.values())
+    demanding = sum("options" in facts or "needs" in facts for facts in cases.values())
+    return (
+        f"The CPU provider of onnxruntime 1.32.0 has {len(cases)} of these bugs. "
+        f"{ordinary} of them could hit a model from an exporter or a quantizer,\n"
+        f"{sum(map(has_other_domain, cases))} are in `ai.onnx.ml` or `com.microsoft`, "
+        f"and {demanding} need a large size, several runs or a session option.\n"
+    )
+
+
+def row_of(folder: Path) -> Row:
+    facts = facts_of(folder)
     spec, _, release = facts["backend"].partition(" ")
     options = ",".join(filter(None, [spec.partition(",")[2], facts.get("options")]))
     cells = [
-        f"`{folder.name}`" + " *" * ("same_as" in facts),
+        f"`{folder.name}`" + " *" * ("same_as" in facts) + " !" * ("ordinary" in facts),
         facts["guards"],
         facts.get("symptom", ""),
         options and f"`{options}`",
@@ -76,7 +101,8 @@ def current_page() -> str:
     }
     overview = table([overview_row(*folder) for folder in folders.items()])
     introduction = PAGE.read_text().partition(MARK)[0]
-    return "\n".join([introduction + MARK, overview, *(section(*each) for each in folders.items())])
+    sections = (section(*each) for each in folders.items())
+    return "\n".join([introduction + MARK, overview, standing_bugs(), *sections])
 
 
 if __name__ == "__main__":

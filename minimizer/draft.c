@@ -132,3 +132,18 @@ bool draft_slice(Draft *draft, size_t from, size_t to, const NameMap *values) {
     }
     return graph->outputs.count > 0;
 }
+
+bool draft_make_constant(Draft *draft, const char *name) {
+    Graph *graph = &draft->model.graph;
+    const ValueInfo *input = value_infos_find(graph->inputs, name);
+    const Value *fed = feeds_find(draft->feeds, name);
+    if (!input || !fed)
+        return false;
+    Value value = *fed;
+    LIST_ERASE(graph->inputs, (size_t)(input - graph->inputs.items));
+    for (size_t i = draft->feeds.count; i-- > 0;)
+        if (string_equal(draft->feeds.items[i].name, name))
+            LIST_ERASE(draft->feeds, i);
+    draft_add_leaf(draft, name, value, true);
+    return true;
+}

@@ -29,6 +29,9 @@ Leaves draft_leaves(Draft *draft);
 
 void draft_add_leaf(Draft *draft, const char *name, Value value, bool constant);
 
+// Turns an input into an initializer with the value that it is fed. False if it is no such input.
+bool draft_make_constant(Draft *draft, const char *name);
+
 // Keeps nodes [from, to) and the constants that they need. What they read from earlier nodes
 // becomes an input, which `values` maps to a Value, and what later nodes read becomes an output
 // without a type. False if a value is missing or nothing would be returned.

@@ -38,6 +38,7 @@ static const struct {
     [NEED_EXPONENT] = {"exponent", "an exponent is neither 2 nor 3"},
     [NEED_LOW_RANK] = {"low-rank", "the data has rank "},
     [NEED_ACTIVATIONS] = {"activations", "the quantized data is no constant"},
+    [NEED_FED_WEIGHT] = {"fed-weight", "", " is no constant"},
     [NEED_OMITTED_OUTPUT] = {"omitted-output", "an output is omitted"},
     [NEED_EMPTY_RESULT] = {"empty-result", "the result should be empty"},
     [NEED_GEOMETRY] = {"geometry", "", " is set"},

@@ -50,19 +50,11 @@ static void make_parameters_scalar(Reducer *reducer, size_t index) {
 }
 
 static void make_constant(Reducer *reducer, const char *name) {
-    Draft draft = reducer_draft(reducer);
-    Graph *graph = &draft.model.graph;
-    const ValueInfo *input = value_infos_find(graph->inputs, name);
-    const Value *fed = feeds_find(draft.feeds, name);
-    if (!input || !fed || graph->nodes.count == 1)
+    if (reducer->best.model.graph.nodes.count == 1)
         return;
-    Value value = *fed;
-    LIST_ERASE(graph->inputs, (size_t)(input - graph->inputs.items));
-    for (size_t i = draft.feeds.count; i-- > 0;)
-        if (string_equal(draft.feeds.items[i].name, name))
-            LIST_ERASE(draft.feeds, i);
-    draft_add_leaf(&draft, name, value, true);
-    reducer_try(reducer, &draft);
+    Draft draft = reducer_draft(reducer);
+    if (draft_make_constant(&draft, name))
+        reducer_try(reducer, &draft);
 }
 
 static void name_omitted_outputs(Reducer *reducer, size_t index) {

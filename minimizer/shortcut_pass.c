@@ -68,9 +68,25 @@ static void copy_body_outputs(Reducer *reducer, size_t index, NeedKind wanted) {
     reducer_try(reducer, &draft);
 }
 
+static void fix_weights(Reducer *reducer, size_t index) {
+    const Graph *graph = &reducer->best.model.graph;
+    for (size_t i = 0; i < graph->nodes.items[index].inputs.count; i++) {
+        if (!is_fed_weight(graph, &graph->nodes.items[index], i))
+            continue;
+        Draft draft = reducer_draft(reducer);
+        if (draft_make_constant(&draft, node_input(&graph->nodes.items[index], i)))
+            reducer_try(reducer, &draft);
+    }
+}
+
 void undo_shortcuts(Reducer *reducer) {
     const Nodes *nodes = &reducer->best.model.graph.nodes;
+    // A draft drops the nodes that no output needs, which would move the others.
+    Draft pruned = reducer_draft(reducer);
+    if (draft_finish(&pruned).model.graph.nodes.count < nodes->count)
+        return;
     for (size_t i = 0; i < nodes->count && !reducer->stopped; i++) {
+        fix_weights(reducer, i);
         Needs needs = shortcut_needs(reducer->arena, &nodes->items[i]);
         FOR_EACH (need, needs) {
             if (need->kind != NEED_LEFT_OUT)

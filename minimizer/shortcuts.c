@@ -25,6 +25,13 @@ size_t outputs_with_cache(const Node *node) {
     return 0;
 }
 
+bool is_fed_weight(const Graph *graph, const Node *node, size_t index) {
+    const char *name = node_input(node, index);
+    return node->schema && node->schema->owner && node->schema->inputs.count &&
+           word_is_among(schema_input(node->schema, index)->name, "bias scales zero_points") &&
+           value_infos_find(graph->inputs, name) && !graph_initializer(graph, name);
+}
+
 bool lacks_hidden_size(const Node *node) {
     return word_is_among(node->op, "GRU LSTM RNN") &&
            !attributes_find(node->attributes, "hidden_size");

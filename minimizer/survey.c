@@ -200,11 +200,8 @@ static void survey_input(Survey *survey, const Node *node, size_t index) {
     // It is deprecated, and takes a kernel off its usual path.
     if (node->schema && string_equal(schema_input(node->schema, index)->name, "g_idx"))
         note(survey, NEED_ATTRIBUTE, UNUSUAL, node, "g_idx");
-    // Exporters know the shapes of weights.
-    const ValueInfo *input = value_infos_find(survey->model->graph.inputs, name);
-    if (input && has_symbolic_extent(input->type) && node->schema &&
-        word_is_among(schema_input(node->schema, index)->name, "bias scales zero_points"))
-        note(survey, NEED_DYNAMIC_SHAPE, UNUSUAL, node, NULL);
+    if (is_fed_weight(&survey->model->graph, node, index))
+        note(survey, NEED_FED_WEIGHT, UNUSUAL, node, schema_input(node->schema, index)->name);
     if (is_variable_parameter(survey, node, name, value))
         note(survey, NEED_VARIABLE_OPERAND, UNUSUAL, node, node->op);
 }

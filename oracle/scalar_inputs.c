@@ -24,14 +24,13 @@ static const struct {
 };
 
 void call_check_scalar_inputs(Call *call) {
-    for (size_t i = 0; i < call->input_count; i++) {
+    size_t row = 0;
+    while (row < COUNT_OF(SCALARS) && !word_is_among(call->node->op, SCALARS[row].ops))
+        row++;
+    for (size_t i = 0; row < COUNT_OF(SCALARS) && i < call->input_count; i++) {
         const Allowed *input = call->inputs[i];
-        if (!input || input->count != 1 || !input->shape.rank)
-            continue;
-        for (size_t k = 0; k < COUNT_OF(SCALARS); k++)
-            if (input->shape.rank > SCALARS[k].most_rank &&
-                word_is_among(call->node->op, SCALARS[k].ops) &&
-                word_is_among(schema_input(call->node->schema, i)->name, SCALARS[k].inputs))
-                call_excuse(call, &RULE_NO_SCALAR);
+        if (input && (input->shape.rank > SCALARS[row].most_rank || input->count != 1) &&
+            word_is_among(schema_input(call->node->schema, i)->name, SCALARS[row].inputs))
+            call_excuse(call, &RULE_NO_SCALAR);
     }
 }

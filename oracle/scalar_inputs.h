@@ -3,5 +3,5 @@
 
 #include "oracle/call.h"
 
-// Excuses a runtime that refuses the node for the rank of such an input.
+// Excuses a runtime that refuses the node for the shape of such an input.
 void call_check_scalar_inputs(Call *call);

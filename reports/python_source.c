@@ -39,6 +39,9 @@ const char *python_number(Arena *arena, ElementType type, Number value) {
         return value != 0 ? "True" : "False";
     if (!isfinite(value))
         return isnan(value) ? "np.nan" : value < 0 ? "-np.inf" : "np.inf";
+    // The shortest decimal of the least such value would be rounded up to the next.
+    if (type == TYPE_FLOAT8E8M0 && value > 0)
+        return arena_format(arena, "2.0**%d", ilogbl(value));
     return value == 0 && signbit(value) && type_is_float(type)
                ? "-0.0"
                : describe_number(arena, type, value);

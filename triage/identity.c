@@ -93,12 +93,9 @@ static const char **first_wrong_producer(const Failure *failure) {
     while (reader < ops.count && !operator_has_body(ops.items[reader]))
         reader++;
     bool refused = failure->symptom == SYMPTOM_LOAD_ERROR;
-    if (reader == ops.count) {
-        // The nodes between only hand the shape on.
-        for (reader = 1; reader + 1 < ops.count && operator_is_filler(ops.items[reader - 1]);)
-            reader++;
-        reader = refused && reader < ops.count ? reader : 0;
-    } else if (!refused && failure->symptom != SYMPTOM_RUN_ERROR)
+    if (reader == ops.count)
+        reader = refused && ops.count ? ops.count - 1 : 0;
+    else if (!refused && failure->symptom != SYMPTOM_RUN_ERROR)
         return NULL;
     return !pass_of(failure) && reader && !operator_is_filler(ops.items[reader - 1])
                ? &ops.items[reader - 1]

@@ -257,6 +257,28 @@ def test_only_an_axis_that_is_no_scalar_may_be_refused(axis, verdict, tmp_path):
     assert erring("replay", case, ERR=RAISES.format("CumSum"))["verdict"] == verdict
 
 
+@pytest.mark.parametrize(("values", "verdict"), [([0], "bug"), ([0, 0], "pass")])
+def test_an_unused_scalar_may_be_refused_too(values, verdict, tmp_path):
+    text = 'g (float[2] x) => (float[3] y) { y = Pad<mode = "edge">(x, p, c) }'
+    model = onnx.load(save_text(tmp_path / "m.onnx", text, p=i64(0, 1), c=f32(*values)))
+    case = write_case(tmp_path / "case", model, [f32(1, 2)])
+    assert erring("replay", case, ERR=RAISES.format("Pad"))["verdict"] == verdict
+
+
+DROPS = "g (float[1] x) => (float[1] y) <float r = {%s}> { y = Dropout(x, r) }"
+POOLS = """g (float[1,1,1,1] x) => (float[1,1,1,1] y) <float[1,5] r = {%s, 1, 1, 1, 1}> {
+    y = MaxRoiPool<pooled_shape = [1, 1]>(x, r) }"""
+
+
+@pytest.mark.parametrize(("text", "rank"), [(DROPS, 1), (POOLS, 4)], ids=["ratio", "image"])
+def test_an_idle_operand_may_be_refused_only_out_of_its_range(text, rank, tmp_path):
+    for value, verdict in ((0, "bug"), (1, "pass")):
+        model = model_from_text(text % value)
+        case = write_case(tmp_path / verdict, model, [np.ones([1] * rank, np.float32)])
+        refuses = RAISES.format(model.graph.node[0].op_type)
+        assert erring("replay", case, ERR=refuses)["verdict"] == verdict
+
+
 def test_a_list_for_a_scalar_hides_no_wrong_value(tmp_path):
     text = "g (float[2] x) => (float[2] y) <int32[1] a = {0}> { y = CumSum(x, a) }"
     case = write_case(tmp_path, model_from_text(text), [f32(1, 2)])

@@ -150,6 +150,8 @@ OWN_INPUT = """g (float[2,1] x) => (float[2,1] y) {
 NO_HIDDEN_SIZE = "g (float[1,1,1] x) => (float[1,1,1,1] y) { y = RNN(x, x, x) }"
 NO_ZERO_POINT = """g (uint8[1] x) => (uint8[1] y) <float s = {1}> {
     y = com.microsoft.QLinearSigmoid(x, s, "", s) }"""
+FED_BIAS = """g (float[1] b) => (float[1] y) <float[1] x = {1}> {
+    y = com.microsoft.FastGelu(x, b) }"""
 NO_CACHE = """g (float[1,1,1] x) => (float[1,1,1] y) <float[1,1,1,1] p = {1}> {
     y = com.microsoft.MultiHeadAttention<num_heads = 1>(x, x, x, "", "", "", p, p) }"""
 
@@ -161,8 +163,14 @@ NO_CACHE = """g (float[1,1,1] x) => (float[1,1,1] y) <float[1,1,1,1] p = {1}> {
         (NO_HIDDEN_SIZE, f32([[1]]), "left-out:hidden_size", "not node.attribute"),
         (NO_ZERO_POINT, np.uint8([1]), "left-out:zero_point", "len(node.input) < 5"),
         (NO_CACHE, f32([[1]]), "left-out:present_key", "len(node.output) < 3"),
+        (
+            FED_BIAS,
+            f32(1),
+            "fed-weight:bias",
+            "node.input[1:] == [i.name for i in model.graph.input] != []",
+        ),
     ],
-    ids=["own-input", "hidden-size", "zero-point", "cache"],
+    ids=["own-input", "hidden-size", "zero-point", "cache", "fed-bias"],
 )
 def test_a_shortcut_is_a_need_only_if_the_fault_goes_without_it(text, x, need, taken, tmp_path):
     model = model_from_text(MICROSOFT + text)

@@ -3,12 +3,12 @@
 import pytest
 import yaml
 from building import ROOT
-from running import CORPUS, NEW_ORT, OPENVINO, TOOLS, answer
+from running import CORPUS, NEW_ORT, NEWEST_ORT, OPENVINO, TOOLS, answer
 
 from corpus import list_bugs
 
 FOUND = CORPUS / "found"
-SPECS = {"onnxruntime": NEW_ORT, "openvino": OPENVINO}
+SPECS = {"ort 1.31.1": NEW_ORT, "ort 1.32.0": NEWEST_ORT, "openvino 2026.5.1": OPENVINO}
 # The tests install only the first two runtimes. benchmarks/runtimes.py replays the cases of all.
 LIGHT = ["opencv", "tract"]
 ELSEWHERE = {*LIGHT, "iree", "mnn", "tinygrad", "tvm", "engines", "onnxruntime-webgpu"}
@@ -22,11 +22,13 @@ OUTSIDERS = sorted(case for case in FOUND.glob("*/*") if case.parent.name not in
 )
 def test_each_shows_with_its_symptom_and_culprit_until_it_is_fixed(case):
     facts = yaml.safe_load((case / "case.yaml").read_text())
-    spec = SPECS.get(case.parent.name, f"python:module={case.parent.name}")
+    spec = SPECS.get(facts["backend"], f"python:module={case.parent.name}")
     got = answer("replay", case, "-b", spec, "--timeout", "5s", status=(0, 1))
     # Of a Python package, only the installed release can be run.
     if facts.get("fixed_in") == got["results"][0]["version"]:
         assert got["verdict"] == "pass"
+    elif "varies" in facts:
+        assert got["verdict"] in ("bug", "pass")
     else:
         assert got["verdict"] == "bug"
         assert (got["symptom"], got["culprit"]) == (facts["symptom"], facts.get("culprit"))

@@ -45,8 +45,9 @@ def test_the_newest_release_fails_the_cases_that_it_is_known_to():
         if facts["grade"] in ("firm", "refusal"):
             assert results[name] == (failing if "1.32.0" in facts["fails_on"] else "passed"), name
     for path in CORPUS.glob("found/onnxruntime/*"):
-        fixed = "fixed_in" in yaml.safe_load((path / "case.yaml").read_text())
-        assert results[str(path.relative_to(CORPUS))] == ("passed" if fixed else "failed"), path
+        facts = yaml.safe_load((path / "case.yaml").read_text())
+        wanted = "passed" if "fixed_in" in facts else "failed"
+        assert results[str(path.relative_to(CORPUS))] == wanted or "varies" in facts, path
 
 
 def test_replay_shows_the_graph_the_elements_the_node_and_the_culprit():

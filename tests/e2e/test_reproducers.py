@@ -32,6 +32,7 @@ def run_alone(*words):
     ("name", "backend", "sign"),
     [
         ("onnxruntime/div-mul-integers", OLD_ORT, "WRONG"),
+        ("onnxruntime/cast-least-float8e8m0-to-bool", NEWEST_ORT, "WRONG"),
         ("openvino/quantize-negative-scale", OPENVINO, "WRONG"),
         ("onnx.reference/grouped-convtranspose-bias", "python:module=onnx.reference", "WRONG"),
         ("onnxslim/symbolic-broadcast", "python:module=onnxslim", "refuses the inputs"),

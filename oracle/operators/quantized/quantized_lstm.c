@@ -42,7 +42,7 @@ static void coarsen(Call *call, Cell *cells, size_t count, Number largest) {
         Number reach = HALF_STEP_OF_INT8 * largest + (cell.high - cell.low) / 2;
         // What is within half a step of zero may become exactly zero, which no draw would hit.
         if (loudness > 0 && fabsl(cell.nominal) <= reach &&
-            plain->manner.departure == DEPARTS_TO_NAN)
+            (plain->manner.departure == DEPARTS_TO_NAN || plain->manner.saturates))
             cells[i] = cell_exact(0);
         else
             cells[i] = cell_exact(cell.nominal +

@@ -5,6 +5,10 @@
 static const Rule NO_DISTRIBUTION = {"random-no-distribution", BASIS_UNDEFINED,
                                      "these parameters describe no distribution",
                                      .permits_error = true, .random = true};
+static const Rule IDLE_RATIO = {
+    "dropout-idle-ratio", BASIS_SILENT,
+    "outside training the ratio is ignored, and yet must be from 0 to below 1",
+    .permits_error = true};
 static const Rule EARLY_MASK = {"dropout-early-mask", BASIS_SILENT,
                                 "before opset 12 the mask outside training is not described"};
 
@@ -129,6 +133,10 @@ static void run_dropout(Call *call) {
     Cell training = optional_scalar(call, 2, false);
     Cell ratio = cell_is(training, false) ? cell_exact(0) : optional_scalar(call, 1, 0.5);
     bool copies = cell_is(ratio, 0);
+    const Allowed *given = call_input(call, 1);
+    Cell spelled = given && given->count == 1 ? allowed_get(given, 0) : cell_exact(0);
+    if (copies && (spelled.nan || spelled.low < 0 || spelled.high >= 1))
+        call_excuse(call, &IDLE_RATIO);
     if (call_wants_output(call, 1)) {
         Allowed *mask = call_output(call, 1, call_output_type(call, 1), &x->shape);
         for (size_t i = 0; i < mask->count; i++) {

@@ -44,6 +44,8 @@ static size_t image_start(Call *call, Cell index, const Rule **open) {
     if (!valid || !cell_is_exact(index)) {
         bool may_be_invalid = !valid || index.nan || index.low < 0 || index.high >= shape->dims[0];
         *open = may_be_invalid ? &RULE_INDEX_RANGE : &RULE_ROUNDING;
+        // An odd region may later put its own rule in the cells.
+        call_note_rule(call, *open);
     }
     return valid ? (size_t)index.nominal * shape_span(shape, 1, 4) : 0;
 }

@@ -51,8 +51,6 @@ static const char *const MUST_MERGE[][2] = {
     {"load-error | - | Attention Add | - | Add: bad",
      "load-error | - | Attention Scan Neg | attribute:x@Scan | Scan: worse"},
     {"wrong-value | - | Cast Loop Add | -", "wrong-value | - | Loop Less | -"},
-    {"load-error | - | Attention Add | - | Add: bad",
-     "load-error | - | Attention GatherND Gemm | - | Gemm: worse"},
     {"run-error | - | Split Binarizer | - | Binarizer: it is NaN",
      "run-error | - | Binarizer | - | Binarizer: it is NaN"},
     {"load-error | - | TopK | option:reload=onnx | TopK: no data",

@@ -3,3 +3,4 @@ grade: firm
 backend: ort 1.31.1
 symptom: crash
 evidence: it crashes
+ordinary: true

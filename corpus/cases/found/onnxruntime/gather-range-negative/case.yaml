@@ -4,3 +4,4 @@ backend: ort 1.31.1
 symptom: wrong-shape
 culprit: GatherToSliceFusion
 evidence: its result changes with the level
+ordinary: true

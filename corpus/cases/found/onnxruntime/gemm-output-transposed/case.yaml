@@ -4,3 +4,4 @@ backend: ort 1.31.1
 symptom: wrong-type
 culprit: GemmTransposeFusion
 evidence: its result changes with the level
+ordinary: true

@@ -5,3 +5,4 @@ symptom: load-error
 culprit: QDQS8ToU8Transformer
 evidence: it runs unoptimized, and fails optimized
 same_as: optimizer/qdq-s8-to-u8-stale-output-dtype
+ordinary: true

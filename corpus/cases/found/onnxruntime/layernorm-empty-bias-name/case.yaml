@@ -4,3 +4,4 @@ backend: ort 1.31.1
 symptom: crash
 culprit: SkipLayerNormFusion
 evidence: it crashes
+ordinary: true

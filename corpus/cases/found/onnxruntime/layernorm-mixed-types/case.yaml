@@ -4,3 +4,4 @@ backend: ort 1.31.1
 symptom: load-error
 culprit: LayerNormFusionL1
 evidence: it runs unoptimized, and fails optimized
+ordinary: true

@@ -4,3 +4,4 @@ backend: ort 1.31.1
 symptom: wrong-value
 culprit: QDQSelectorActionTransformer
 evidence: its result changes with the level
+ordinary: true

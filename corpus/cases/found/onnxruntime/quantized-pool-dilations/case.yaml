@@ -5,3 +5,4 @@ symptom: load-error
 culprit: QDQSelectorActionTransformer
 evidence: it runs unoptimized, and fails optimized
 same_as: optimizer/qlinearavgpool-fusion-dilations
+ordinary: true

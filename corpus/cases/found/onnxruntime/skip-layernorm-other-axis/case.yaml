@@ -4,3 +4,4 @@ backend: ort 1.31.1
 symptom: wrong-value
 culprit: SkipLayerNormFusion
 evidence: its result changes with the level
+ordinary: true

@@ -1,0 +1,5 @@
+guards: a branch of If returns one value twice
+grade: firm
+backend: ort 1.32.0
+symptom: wrong-value
+evidence: onnx.reference gives the stored result

@@ -1,0 +1,5 @@
+guards: an L1 Normalizer has the least int32
+grade: firm
+backend: ort 1.32.0
+symptom: wrong-value
+evidence: the documentation's formula, worked out without the oracle

@@ -1,0 +1,6 @@
+guards: QMoE is not to normalize its routing weights
+grade: firm
+backend: ort 1.32.0
+symptom: wrong-value
+evidence: the documentation's formula, worked out without the oracle
+ordinary: true

@@ -1,0 +1,5 @@
+guards: Squeeze omits its axes by an empty name
+grade: firm
+backend: ort 1.32.0
+symptom: run-error
+evidence: onnx.reference gives the stored result
