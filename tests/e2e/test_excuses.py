@@ -9,7 +9,18 @@ import pytest
 import yaml
 from building import f32, i64, model_from_text, save_text, write_case
 from onnx import helper, numpy_helper
-from running import CORPUS, NEW_ORT, OLD_ORT, OPENVINO, answer, erring, faulty, harness, refusal
+from running import (
+    CORPUS,
+    NEW_ORT,
+    NEWEST_ORT,
+    OLD_ORT,
+    OPENVINO,
+    answer,
+    erring,
+    faulty,
+    harness,
+    refusal,
+)
 
 FAILS = ("bug", "divergence")
 OPEN_CAST = "g (float[2] x, float[1] f) => (float[2] y, uint8[1] u) {y = Neg(x) u = Cast<to=2>(f)}"
@@ -277,6 +288,28 @@ def test_an_idle_operand_may_be_refused_only_out_of_its_range(text, rank, tmp_pa
         case = write_case(tmp_path / verdict, model, [np.ones([1] * rank, np.float32)])
         refuses = RAISES.format(model.graph.node[0].op_type)
         assert erring("replay", case, ERR=refuses)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("label", "verdict"), [(1, "bug"), (2, "pass")])
+def test_random_scores_do_not_hide_the_excuse_of_a_label(label, verdict, tmp_path):
+    text = f"""g (float[1,2,2] x) => (float y) <bool on = {{1}}, int32[1,2] k = {{{label}, 0}}> {{
+        t = Dropout(x, "", on) y = SoftmaxCrossEntropyLoss(t, k) }}"""
+    case = write_case(tmp_path, model_from_text(text), [np.zeros((1, 2, 2), np.float32)])
+    got = erring("replay", case, ERR=RAISES.format("SoftmaxCrossEntropyLoss"))
+    assert (got["verdict"] == "bug") == (verdict == "bug")
+
+
+@pytest.mark.parametrize(("size", "rule"), [(2, None), (1, "attention-cache-head-size")])
+def test_a_cache_may_be_refused_only_for_two_head_sizes(size, rule, tmp_path):
+    text = f"""<ir_version: 10, opset_import: ["": 21, "com.microsoft": 1]>
+        g (float[1,1,2] x, float[1,1,{size}] v, float[1,1,1,2] p, float[1,1,1,{size}] q)
+        => (float[1,1,{size}] y) {{
+        y, a, b = com.microsoft.MultiHeadAttention<num_heads = 1>(x, x, v, "", "", "", p, q) }}"""
+    shapes = [(1, 1, 2), (1, 1, size), (1, 1, 1, 2), (1, 1, 1, size)]
+    case = write_case(tmp_path, model_from_text(text), [np.ones(each, "f") for each in shapes])
+    [result] = answer("replay", case, "-b", NEWEST_ORT)["results"]
+    assert (result["verdict"], result["rule"]) == ("pass", rule)
+    assert rule or erring("replay", case, ERR="y[0] += 1")["symptom"] == "wrong-value"
 
 
 def test_a_list_for_a_scalar_hides_no_wrong_value(tmp_path):

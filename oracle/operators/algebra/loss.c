@@ -89,6 +89,9 @@ static void put_losses(Call *call, const Allowed *log_probabilities) {
     for (size_t i = 0; i < labels->count; i++) {
         Cell label = allowed_get(labels, i);
         Sample sample = sample_of(&classifier, i, label);
+        // In the sum, the rule of another open sample could hide this one.
+        if (sample.applied_weight.open)
+            call_note_rule(call, sample.applied_weight.rule);
         if (each)
             allowed_put(y, i, sample.loss);
         sum_add(&losses, sample.loss);

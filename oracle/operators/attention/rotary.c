@@ -84,6 +84,8 @@ static void run_rotary_embedding(Call *call) {
     for (size_t i = 0; input->count && i < x.batch * x.tokens; i++) {
         Cell position = positions ? allowed_get(positions, i) : cell_exact((Number)i);
         Angles angles = angles_at(caches, position, rows, rotation.pairs);
+        if (angles.open)
+            call_note_rule(call, angles.open);
         for (size_t head = 0; head < x.heads; head++)
             rotate(&rotation, heads_offset(&x, i / x.tokens, head, i % x.tokens), angles);
     }

@@ -35,14 +35,15 @@ static void coarsen(Call *call, Cell *cells, size_t count, Number largest) {
         return;
     }
     double loudness = plain->manner.loudness;
+    // What is within half a step of zero may become exactly zero, which no draw would hit.
+    bool rounds_to_zero =
+        loudness > 0 && (plain->manner.departure == DEPARTS_TO_NAN || plain_toss(plain));
     for (size_t i = 0; i < count; i++) {
         Cell cell = cells[i];
         if (!cell_is_finite(cell))
             continue;
         Number reach = HALF_STEP_OF_INT8 * largest + (cell.high - cell.low) / 2;
-        // What is within half a step of zero may become exactly zero, which no draw would hit.
-        if (loudness > 0 && fabsl(cell.nominal) <= reach &&
-            (plain->manner.departure == DEPARTS_TO_NAN || plain->manner.saturates))
+        if (rounds_to_zero && fabsl(cell.nominal) <= reach)
             cells[i] = cell_exact(0);
         else
             cells[i] = cell_exact(cell.nominal +

@@ -18,8 +18,10 @@ static void mask_by_ends(Call *call, Attending *attending, const Allowed *mask, 
     for (int64_t row = 0; row < batch * tokens; row++) {
         int64_t end = ends.items[row / tokens];
         int64_t start = has_starts ? ends.items[batch + row / tokens] : 0;
-        if (start < 0 || start > keys || end < 0 || end > keys)
+        if (start < 0 || start > keys || end < 0 || end > keys) {
             attending->sights[row].open = &RULE_INDEX_RANGE;
+            call_excuse(call, &RULE_INDEX_RANGE);
+        }
         for (int64_t key = 0; key < keys; key++)
             masked[row * keys + key] = key < start || key >= end;
     }

@@ -7,6 +7,10 @@ static const Rule PROJECTED_BIAS = {
     "attention-projected-bias", BASIS_SILENT,
     "keys and values in the form of a cache may or may not have had their bias"};
 
+static const Rule CACHE_HEAD_SIZE = {"attention-cache-head-size", BASIS_UNDEFINED,
+                                     "the text gives past keys and past values one head size",
+                                     .permits_error = true};
+
 typedef struct {
     const Allowed *queries, *keys, *values; // [batch, head, token, size]
     const Allowed *past_keys, *past_values; // may be NULL
@@ -24,6 +28,8 @@ static int64_t past_length(Call *call, const Operands *operands) {
     int64_t rows = operands->past_keys->shape.dims[2];
     REQUIRE(call, rows == operands->past_values->shape.dims[2],
             "past_key and past_value differ in length");
+    if (operands->past_keys->shape.dims[3] != operands->past_values->shape.dims[3])
+        call_excuse(call, &CACHE_HEAD_SIZE);
     if (!operands->shares_buffer)
         return rows;
     const Allowed *given = call_named_input(call, "past_sequence_length");
