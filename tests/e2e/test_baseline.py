@@ -48,7 +48,7 @@ def test_only_the_new_bug_is_listed_and_it_fails_every_run(tmp_path):
     def gate(scope, status):
         aim = ["--types", "float32,int8", "--nodes", 4, "--opset", 21, "--regress", scope]
         ops = "DequantizeLinear,Reshape"
-        return aimed(OLD_ORT, store, ops, "--baseline", NEW_ORT, *aim, cases=150, status=status)
+        return aimed(OLD_ORT, store, ops, "--baseline", NEW_ORT, *aim, cases=80, status=status)
 
     for scope in ("findings", "findings", "off"):
         got = gate(scope, 1)

@@ -12,12 +12,18 @@ SPECS = {"ort 1.31.1": NEW_ORT, "ort 1.32.0": NEWEST_ORT, "openvino 2026.5.1": O
 # The tests install only the first two runtimes. benchmarks/runtimes.py replays the cases of all.
 LIGHT = ["opencv", "tract"]
 ELSEWHERE = {*LIGHT, "iree", "mnn", "tinygrad", "tvm", "engines", "onnxruntime-webgpu"}
-OUTSIDERS = sorted(case for case in FOUND.glob("*/*") if case.parent.name not in ELSEWHERE)
+# To blame a case takes a second, so of onnxruntime's only some are. test_onnxruntime.py runs all.
+REPLAYED = [
+    case
+    for folder in sorted(FOUND.iterdir())
+    if folder.name not in {*ELSEWHERE, *TOOLS}
+    for case in sorted(folder.iterdir())[:: 6 if folder.name == "onnxruntime" else 1]
+]
 
 
 @pytest.mark.parametrize(
     "case",
-    [case for case in OUTSIDERS if case.parent.name not in TOOLS],
+    REPLAYED,
     ids=lambda case: f"{case.parent.name}/{case.name}",
 )
 def test_each_shows_with_its_symptom_and_culprit_until_it_is_fixed(case):

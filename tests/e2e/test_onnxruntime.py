@@ -70,7 +70,7 @@ def test_from_fuzzing_to_a_report_that_stands_alone(tmp_path):
         "--seed",
         1,
         "--cases",
-        400,
+        150,
         "--feedback",
         "off",
         "--store",

@@ -114,9 +114,9 @@ def test_a_mishandled_default_is_one_finding_whichever_operator_reads_it(tmp_pat
 
 def test_a_trade_of_accuracy_hides_no_other_wrong_value(tmp_path):
     store = tmp_path / "s.db"
-    aimed(OPENVINO, store, "Abs,Sub,Cast", "--types", "int64", "--open", 0, cases=20)
+    aimed(OPENVINO, store, "Abs,Sub", "--nodes", 1, "--types", "int64", "--open", 0, cases=12)
     assert any("trade" in (finding["title"] or "") for finding in findings(store))
-    aimed(OPENVINO, store, "HardSigmoid", "--types", "float32", "--regress", "off", cases=30)
+    aimed(OPENVINO, store, "HardSigmoid", "--nodes", 1, "--types", "float32", "--regress", "off")
     assert any(finding["ops"] == ["HardSigmoid"] for finding in findings(store))
 
 

@@ -47,7 +47,8 @@ def test_odd_regions_are_open_one_by_one():
     boxes = f32([1, 1, 3, 3], [3, 3, 1, 1], [np.nan, 0, 1, 1], [1, 1, 3, 3])
     answer = ask("RoiAlign", PLANE, boxes, i64(0, 0, 0, 1))
     assert answer.y.open.ravel().tolist() == [False, True, True, True]
-    assert answer.excuse == "region-degenerate"
+    assert answer.excuse == "index-out-of-range"
+    assert ask("RoiAlign", PLANE, boxes[:3], i64(0, 0, 0)).excuse == "region-degenerate"
     assert answer.y.rules >= {"region-degenerate", "index-out-of-range"}
 
 
