@@ -246,14 +246,22 @@ static double patience(const Backend *backend, const Request *request) {
                           : backend->timeout;
 }
 
+// The case's own arena may have spent its budget, and could then not take the greeting.
+static bool start_again(Backend *backend, Error *error) {
+    Arena *arena = arena_create(UNLIMITED);
+    Greeting greeting;
+    bool started = start(backend, arena, &greeting, error);
+    arena_destroy(arena);
+    return started;
+}
+
 static bool run_exchange(Backend *backend, Exchange *exchange, Error *error) {
     Connection *connection = &backend->connection;
     Arena *arena = exchange->arena;
     Reply *reply = exchange->reply;
-    Greeting greeting;
     if (ftruncate(connection->log, 0) != 0)
         return FAIL(error, "%s", strerror(errno));
-    if (!connection->leader && !start(backend, arena, &greeting, error))
+    if (!connection->leader && !start_again(backend, error))
         return false;
     ArenaMark mark = arena_mark(arena);
     Frame frame = request_encode(arena, exchange->request);
