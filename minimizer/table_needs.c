@@ -96,12 +96,17 @@ size_t ensemble_voted_targets(const Node *node) {
     return classes ? classes - one_score : (size_t)node_int(node, "n_targets");
 }
 
-bool ensemble_is_sparse(const Node *node) {
+static size_t leaf_count(const Node *node) {
     Texts modes = node_strings(node, "nodes_modes");
-    Integers of_leaves = node_ints(node, "leaf_targetids");
-    size_t targets = ensemble_voted_targets(node), leaves = 0;
+    size_t leaves = 0;
     FOR_EACH (mode, modes)
         leaves += bytes_equal(*mode, bytes_of_string("LEAF"));
+    return leaves;
+}
+
+bool ensemble_is_sparse(const Node *node) {
+    Integers of_leaves = node_ints(node, "leaf_targetids");
+    size_t targets = ensemble_voted_targets(node), leaves = leaf_count(node);
     for (size_t target = 0; of_leaves.count && target < targets; target++) {
         size_t i = 0;
         while (i < of_leaves.count && of_leaves.items[i] != (int64_t)target)
@@ -122,11 +127,7 @@ static bool has_idle_target(const Node *node) {
             i++;
         met += i < voted.count;
     }
-    size_t leaves = 0;
-    Texts modes = node_strings(node, "nodes_modes");
-    FOR_EACH (mode, modes)
-        leaves += bytes_equal(*mode, bytes_of_string("LEAF"));
-    return met < targets || voted.count < leaves;
+    return met < targets || voted.count < leaf_count(node);
 }
 
 static void note_classes(Listing *listing) {
@@ -138,10 +139,11 @@ static void note_classes(Listing *listing) {
     for (size_t i = 0; labels.type == TYPE_INT64 && i < labels.count; i++)
         if (tensor_get(&labels, i) != i)
             note(listing, ORDINARY, "classlabels", "renumbered");
-    if (ensemble_is_sparse(node))
+    bool sparse = ensemble_is_sparse(node);
+    if (sparse)
         note(listing, ORDINARY, "voting", "sparse");
     // It bears on the rank alone, as does all geometry.
-    if (ensemble_is_sparse(node) && has_idle_target(node))
+    if (sparse && has_idle_target(node))
         needs_add(listing->arena, &listing->needs,
                   (Need){.kind = NEED_GEOMETRY,
                          .oddness = UNUSUAL,
