@@ -101,7 +101,7 @@ refusals:
   - pattern: "*does not support*"
     why: The same, as for recurrent operators on float64.
     case: gru-of-float64
-  - pattern: "We do not support type * for now"
+  - pattern: "We do not support type [[]9] for now"
     why: The ort format cannot describe an optional, and says so when a model is saved in it.
     case: optional-in-ort-format
   - pattern: "*only support*"
