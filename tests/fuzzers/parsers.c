@@ -1,4 +1,5 @@
 // A libFuzzer target for each format that the harness reads. PARSER in the environment names one.
+#include "backends/knowledge.h"
 #include "backends/protocol.h"
 #include "campaign/settings.h"
 #include "corpus/numpy_file.h"
@@ -7,6 +8,7 @@
 #include "model/onnx_file.h"
 #include "oracle/domains/definition.h"
 #include "oracle/operators/vision/picture.h"
+#include "support/zip_file.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -63,6 +65,17 @@ static void parse_npy(Arena *arena, Bytes bytes) {
         value_serialize(arena, &(Value){.tensor = tensor}, NULL);
 }
 
+static void parse_archive(Arena *arena, Bytes bytes) {
+    const char *path = as_file(arena, bytes);
+    ZipMembers members = {0};
+    Bytes content;
+    if (zip_read(arena, path, "*.npy", &members, &error))
+        FOR_EACH (member, members)
+            parse_npy(arena, member->content);
+    if (gzip_read(arena, path, MEMORY / 4, &content, &error))
+        require(content.size <= MEMORY / 4);
+}
+
 static void parse_image(Arena *arena, Bytes bytes) {
     Picture picture;
     require(!picture_decode(arena, bytes, &picture) || picture.samples);
@@ -107,6 +120,20 @@ static void parse_domain(Arena *arena, Bytes bytes) {
     domain_files_forget();
 }
 
+static void parse_knowledge(Arena *arena, Bytes bytes) {
+    static const char MESSAGE[] = "Error: Add is not supported";
+    const char *text = arena_format(arena, "cpu:knowledge=%s", as_file(arena, bytes));
+    Spec spec;
+    Knowledge knowledge;
+    require(spec_parse(arena, text, &spec, &error));
+    if (!knowledge_load(arena, &spec, &knowledge, &error))
+        return;
+    Demands demands = {.types = TYPES(FLOAT32), .opset = NEWEST_OPSET};
+    Node node = {.op = "Add", .schema = schema_find("Add", NEWEST_OPSET)};
+    LIST_PUSH(arena, demands.uses, (Use){&node, 1});
+    knowledge_refuses(&knowledge, knowledge_unwrap(arena, &knowledge, MESSAGE), &demands);
+}
+
 static void parse_protocol(Arena *arena, Bytes bytes) {
     Greeting greeting;
     Request request;
@@ -124,9 +151,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const struct {
         const char *name;
         void (*parse)(Arena *arena, Bytes bytes);
-    } PARSERS[] = {{"model", parse_model},   {"tensor", parse_tensor},     {"npy", parse_npy},
-                   {"image", parse_image},   {"campaign", parse_campaign}, {"motif", parse_motif},
-                   {"domain", parse_domain}, {"protocol", parse_protocol}, {0}};
+    } PARSERS[] = {{"model", parse_model},
+                   {"tensor", parse_tensor},
+                   {"npy", parse_npy},
+                   {"image", parse_image},
+                   {"campaign", parse_campaign},
+                   {"motif", parse_motif},
+                   {"domain", parse_domain},
+                   {"protocol", parse_protocol},
+                   {"archive", parse_archive},
+                   {"knowledge", parse_knowledge},
+                   {0}};
     static Arena *lasting, *arena;
     if (!lasting) {
         lasting = arena_create(UNLIMITED);

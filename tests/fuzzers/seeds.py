@@ -1,5 +1,6 @@
 """Writes a starting corpus for each parser: seeds.py HARNESS FOLDER"""
 
+import gzip
 import io
 import struct
 import subprocess
@@ -13,7 +14,18 @@ from onnx import numpy_helper
 from picturing import WRITERS
 
 ROOT = Path(__file__).parents[2]
-PARSERS = ["model", "tensor", "npy", "image", "campaign", "motif", "domain", "protocol"]
+PARSERS = [
+    "model",
+    "tensor",
+    "npy",
+    "archive",
+    "image",
+    "campaign",
+    "motif",
+    "domain",
+    "knowledge",
+    "protocol",
+]
 
 
 def record(tag, payload):
@@ -22,6 +34,11 @@ def record(tag, payload):
 
 def npy(array):
     np.save(stream := io.BytesIO(), array)
+    return stream.getvalue()
+
+
+def npz(save, arrays):
+    save(stream := io.BytesIO(), *arrays)
     return stream.getvalue()
 
 
@@ -44,6 +61,11 @@ def write_seeds(harness, folder, count):
         "model": models,
         "tensor": [*tensors, numpy_helper.from_list(arrays[:1]).SerializeToString()],
         "npy": map(npy, arrays),
+        "archive": [
+            npz(np.savez, arrays),
+            npz(np.savez_compressed, arrays),
+            gzip.compress(models[0], mtime=0),
+        ],
         "image": [
             write(np.eye(6, 3 * n, dtype=np.uint8).reshape(6, 3, n))
             for write in WRITERS
@@ -60,6 +82,7 @@ def write_seeds(harness, folder, count):
             (ROOT / name).read_bytes()
             for name in ("examples/domain.yaml", "oracle/domains/com.microsoft.yaml")
         ],
+        "knowledge": map(Path.read_bytes, sorted(ROOT.glob("backends/python/**/knowledge.yaml"))),
         "protocol": [
             b"".join(record(tag, number) for tag in tags) + record(60, tensor)
             for tags, number in ((range(1, 48), one), (range(43, 48), b"\xff" * 8))
