@@ -18,6 +18,7 @@ typedef struct Allowed {
     const Rule *excuse;    // set if the node that made it may be refused with a clean error
     bool unsteady;         // it follows from such a node or a random one, so two runs may differ
     bool rounded;          // in a plain run: some element is not exactly what its node defines
+    bool reads_rounded;    // the same holds for a value that it was computed from
     const Cell *if_finite; // see folded_scale.c
     struct Call *maker;    // while a kernel with a deadline fills the cells
     bool zero_sign_counts; // the operator defines the sign of a zero, so it is judged

@@ -47,8 +47,9 @@ typedef struct {
     bool exhausted;     // it gave up for want of time or memory, so a runtime may take long too
     bool past_limit;    // a tensor or a loop is too large for anything to run
     bool flawed;        // the failure is a fault of the model, whatever a runtime makes of it
-    const ValueInfo *stale; // the first false annotation inside a subgraph or function
-    Visits *visits;         // if set, gets each node that has run
+    bool has_invalid_dead_code; // a subgraph that did not run would be invalid, at any depth
+    const ValueInfo *stale;     // the first false annotation inside a subgraph or function
+    Visits *visits;             // if set, gets each node that has run
     Error problem;
     Scope scope;
     LIST(const Allowed *) outputs;

@@ -31,6 +31,7 @@ oracle_sources = files(
   'judge.c',
   'manner.c',
   'narrow_noise.c',
+  'near_ties.c',
   'noise.c',
   'plain.c',
   'profile.c',

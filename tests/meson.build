@@ -9,7 +9,7 @@ shared_library(
   dependencies: dependency('dl'),
 )
 
-executable('example-worker', '../examples/worker.c')
+example_worker = executable('example-worker', '../examples/worker.c')
 
 executable(
   'fuzz-parsers',

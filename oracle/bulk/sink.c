@@ -246,6 +246,9 @@ const Allowed *call_settled(Call *call, size_t index, const Allowed *value) {
         Sink sink = call_sink(call, index, value->type, &value->shape);
         sink.result->doubt = value->doubt;
         sink_put_cells(&sink, 0, value);
+        for (size_t i = 0; i < call->input_count; i++)
+            sink.result->reads_rounded |=
+                call->inputs[i] && (call->inputs[i]->rounded || call->inputs[i]->reads_rounded);
         return sink.result;
     }
     value = value->items.count ? settled_container(call, value) : value;

@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 import pytest
 import yaml
+from asking import Answer
 from building import f32, i64, model_from_text, save_text, write_case
 from onnx import helper, numpy_helper
 from running import (
@@ -297,6 +298,33 @@ def test_random_scores_do_not_hide_the_excuse_of_a_label(label, verdict, tmp_pat
     case = write_case(tmp_path, model_from_text(text), [np.zeros((1, 2, 2), np.float32)])
     got = erring("replay", case, ERR=RAISES.format("SoftmaxCrossEntropyLoss"))
     assert (got["verdict"] == "bug") == (verdict == "bug")
+
+
+INDEXED_BESIDE_RANDOM_VALUES = {
+    "RotaryEmbedding": """(float[2,2,2] x) => (float[2,2,2] y)
+        <bool on = {1}, float[2,1] c = {1, 0}, int64[2,2] k = {INDEX, 0, 0, 1}> {
+        t = Dropout(x, "", on) y = RotaryEmbedding<num_heads = 1>(t, c, c, k) }""",
+    "MultiHeadAttention": """(float[2,2,2] x) => (float[2,2,2] y)
+        <bool on = {1}, int32[2] k = {INDEX, 2}> { t = Dropout(x, "", on)
+        y = com.microsoft.MultiHeadAttention<num_heads = 1>(t, x, x, "", k) }""",
+}
+
+
+@pytest.mark.parametrize("op", INDEXED_BESIDE_RANDOM_VALUES)
+def test_a_position_or_a_mask_is_excused_only_out_of_range_and_only_in_its_row(op):
+    def model_of(index, on):
+        text = INDEXED_BESIDE_RANDOM_VALUES[op].replace("INDEX", index).replace("{1}", on)
+        return model_from_text(
+            '<ir_version: 11, opset_import: ["": 23, "com.microsoft": 1]> g' + text
+        )
+
+    inputs = [np.ones((2, 2, 2), np.float32)]
+    assert Answer(model_of("1", "{1}"), inputs).excuse is None
+    assert Answer(model_of("3", "{1}"), inputs).excuse == "index-out-of-range"
+    valid, beyond = (Answer(model_of(index, "{0}"), inputs) for index in "13")
+    y = valid.y.nominal.astype(np.float32)
+    assert beyond.accepts(y + f32([[5]], [[0]]) * f32([1], [0]))
+    assert not beyond.accepts(y + f32([[0]], [[5]]))
 
 
 @pytest.mark.parametrize(("size", "rule"), [(2, None), (1, "attention-cache-head-size")])

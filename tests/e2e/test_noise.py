@@ -272,6 +272,16 @@ def test_what_twins_could_miss_is_no_divergence(text, opset, value, wrong, tmp_p
     assert erring("replay", case, ERR=wrong)["verdict"] in FAILS
 
 
+@pytest.mark.parametrize("test", ["Cast<to = 9>(d)", "Equal(u, x)"])
+def test_rounding_may_land_on_a_tie_but_not_on_a_far_one(test, tmp_path):
+    text = f"""g (float[2] x) => (bool[2] y) <float[2] k = {{0, 1}}> {{
+        e = Exp(x) l = Log(e) u = Add(l, k) d = Sub(u, x) y = {test} }}"""
+    case = write_case(tmp_path, model_from_text(text), [f32(0.01, 0.5)])
+    flips = "if len(model.graph.node) == 5 and y[0].dtype == bool: y[0][{0}] = ~y[0][{0}]"
+    assert erring("replay", case, ERR=flips.format(0))["verdict"] not in FAILS
+    assert erring("replay", case, ERR=flips.format(1))["verdict"] == "bug"
+
+
 def test_a_key_may_miss_a_nan_only_if_that_was_computed(tmp_path):
     text = """<ir_version: 8, opset_import: ["": 17, "ai.onnx.ml": 2]>
         g (float[2] x) => (int64[2] y) { t = SOURCE(x) u = Transpose(t)

@@ -35,6 +35,15 @@ def test_if_takes_one_branch_and_may_be_refused_for_the_other(other, excuse):
     assert answer.excuse == excuse
 
 
+@pytest.mark.parametrize(("inner", "excuse"), [("x", None), ("c", "invalid-subgraph-not-run")])
+def test_dead_code_is_inspected_inside_dead_code(inner, excuse):
+    other = f"""If(c) <then_branch = u () => (float[2] p) {{ p = Abs(x) }},
+                       else_branch = v () => (float[2] q) {{ q = Identity({inner}) }}>"""
+    answer = run(branches("c", "Neg(x)", other), np.True_, f32(1, 2))
+    assert answer.accepts(f32(-1, -2), f32(1, 2)) and not answer.accepts(f32(1, 2), f32(1, 2))
+    assert answer.excuse == excuse
+
+
 def test_a_subgraph_must_give_what_it_declares():
     text = branches("c", "Neg(x)", "Abs(x)").replace("float[] a", "float[3] a")
     assert run(text, np.True_, f32(1, 2)).status == "invalid"

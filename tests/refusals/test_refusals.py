@@ -43,6 +43,16 @@ def test_an_error_that_states_no_limit_is_a_bug(backend, text, tmp_path):
     assert answer("replay", model, "-b", backend, status=1)["symptom"].endswith("-error")
 
 
+def test_the_ort_format_may_refuse_no_type_but_an_optional():
+    [pattern] = [
+        entry["pattern"]
+        for _, entry in (row.values for row in REFUSALS)
+        if entry["case"] == "optional-in-ort-format"
+    ]
+    words = "We do not support type [{}] for now"
+    assert [kind for kind in range(100) if fnmatchcase(words.format(kind), pattern)] == [9]
+
+
 def test_refusals_are_kept_as_gaps(tmp_path):
     run = aimed(NEW_ORT, tmp_path / "s.db", "LRN", "--nodes", 1, "--types", "float32", cases=60)
     harness("report", "--store", tmp_path / "s.db", "--out", tmp_path)

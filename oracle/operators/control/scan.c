@@ -59,13 +59,8 @@ static AllowedList *scan_run(Scan *scan, const Allowed **operands, int64_t lengt
     size_t states = scan->state_count;
     AllowedList *rounds = SCRATCH(call, AllowedList, scan->output_count);
     const Allowed **arguments = SCRATCH(call, const Allowed *, states + scan->input_count);
-    for (size_t i = 0; !length && i < states + scan->input_count; i++) {
-        const ValueType *declared = scan->body->inputs.items[i].type;
-        bool fits = !declared || !declared->element || declared->element == operands[i]->type;
-        call->evaluation->flawed |= !fits && call->evaluation->status == NODE_DONE;
-        REQUIRE(call, fits, "'%s' is not of the type that its subgraph declares",
-                scan->body->inputs.items[i].name);
-    }
+    for (size_t i = 0; !length && i < states + scan->input_count; i++)
+        call_check_declared_type(call, &scan->body->inputs.items[i], operands[i]->type);
     for (int64_t step = 0; step < length; step++) {
         repetition_next(call, &scan->repetition);
         for (size_t i = 0; i < states; i++)

@@ -25,19 +25,28 @@ const Graph *call_subgraph(Call *call, const char *name, size_t extra) {
     return graph;
 }
 
+static void require_declared(Call *call, const ValueInfo *declared, bool fits) {
+    call->evaluation->flawed |= !fits && call->evaluation->status == NODE_DONE;
+    REQUIRE(call, fits, "'%s' is not the %s that its subgraph declares", declared->name,
+            describe_type(call->arena, declared->type));
+}
+
+void call_check_declared_type(Call *call, const ValueInfo *declared, ElementType element) {
+    const ValueType *type = declared->type;
+    require_declared(call, declared, !type || !type->element || type->element == element);
+}
+
 static void check_declaration(Call *call, const ValueInfo *declared, const Allowed *value) {
     const ValueType *type = declared->type;
     if (!type || type->kind != VALUE_TENSOR || value->kind != VALUE_TENSOR)
         return;
-    bool fits = !type->element || type->element == value->type;
-    if (type->has_shape && !value->doubt && !call->doubt) {
-        fits &= type->shape.rank == value->shape.rank;
-        for (int axis = 0; fits && axis < type->shape.rank; axis++)
-            fits = type->shape.dims[axis] < 0 || type->shape.dims[axis] == value->shape.dims[axis];
-    }
-    call->evaluation->flawed |= !fits && call->evaluation->status == NODE_DONE;
-    REQUIRE(call, fits, "'%s' is not the %s that its subgraph declares", declared->name,
-            describe_type(call->arena, type));
+    call_check_declared_type(call, declared, value->type);
+    if (!type->has_shape || value->doubt || call->doubt)
+        return;
+    bool fits = type->shape.rank == value->shape.rank;
+    for (int axis = 0; fits && axis < type->shape.rank; axis++)
+        fits = type->shape.dims[axis] < 0 || type->shape.dims[axis] == value->shape.dims[axis];
+    require_declared(call, declared, fits);
 }
 
 const Allowed **call_body(Call *call, const Graph *graph, const Allowed *const *inputs,
@@ -64,13 +73,16 @@ void call_inspect_body(Call *call, const Graph *graph, const Allowed *const *inp
     Evaluation aside = *call->evaluation;
     size_t allowance = aside.work_left = LESSER(aside.work_left / 2, MOST_INSPECTION_WORK);
     aside.visits = NULL;
+    aside.has_invalid_dead_code = false;
     Call attempt = *call;
     attempt.evaluation = &aside;
     attempt_body(&attempt, graph, inputs, input_count);
     call->evaluation->stale = aside.stale;
     call_spend(call, allowance - aside.work_left);
-    if (aside.status == NODE_INVALID)
+    if (aside.status == NODE_INVALID || aside.has_invalid_dead_code) {
+        call->evaluation->has_invalid_dead_code = true;
         call_excuse(call, &INVALID_DEAD_CODE);
+    }
 }
 
 const Allowed **call_body_tentatively(Call *call, const Graph *graph, const Allowed *const *inputs,

@@ -6,6 +6,8 @@
 // The graph in an attribute, which must give as many outputs as the node does and `extra` more.
 const Graph *call_subgraph(Call *call, const char *name, size_t extra);
 
+void call_check_declared_type(Call *call, const ValueInfo *declared, ElementType element);
+
 // As call_graph, and checks the tensors that go in and out against what the graph declares.
 const Allowed **call_body(Call *call, const Graph *graph, const Allowed *const *inputs,
                           size_t input_count);

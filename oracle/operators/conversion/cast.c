@@ -1,5 +1,6 @@
 // Cast and CastLike, which keep the value of each element as far as the new type can.
 #include "oracle/arithmetic.h"
+#include "oracle/near_ties.h"
 #include "oracle/operators/conversion/number_text.h"
 #include "oracle/operators/conversion/small_float.h"
 #include "oracle/rounding.h"
@@ -147,7 +148,7 @@ static Overflow read_overflow(const Call *call, ElementType type) {
 }
 
 static void cast_to(Call *call, ElementType type) {
-    const Allowed *x = call->inputs[0];
+    const Allowed *x = type == TYPE_BOOL ? call_near_ties(call, call->inputs[0]) : call->inputs[0];
     Conversion conversion = {
         .from = x->math,
         .to = call_math(call, type),

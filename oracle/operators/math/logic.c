@@ -1,6 +1,7 @@
 // Comparisons, logic, tests for special values, and selection by a condition.
 #include "oracle/arithmetic.h"
 #include "oracle/elementwise.h"
+#include "oracle/near_ties.h"
 
 static Cell greater(const Arithmetic *math, Cell a, Cell b) { return cell_less(math, b, a); }
 
@@ -58,8 +59,14 @@ static void run_where(Call *call) {
     }
 }
 
+static void run_equal(Call *call) {
+    for (size_t i = 0; i < call->input_count; i++)
+        call->inputs[i] = call_near_ties(call, call->inputs[i]);
+    run_binary(call);
+}
+
 const Operator LOGIC_OPERATORS[] = {
-    {"Equal", run_binary, .binary = cell_equal},
+    {"Equal", run_equal, .binary = cell_equal},
     {"Less", run_binary, .binary = cell_less},
     {"LessOrEqual", run_binary, .binary = cell_less_or_equal},
     {"Greater", run_binary, .binary = greater},

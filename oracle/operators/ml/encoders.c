@@ -1,5 +1,6 @@
 // Operators that look each element up in a list of keys or categories.
 #include "oracle/indexing.h"
+#include "oracle/near_ties.h"
 #include "oracle/operators/ml/lists.h"
 #include "oracle/operators/ml/lookup.h"
 #include "oracle/plain.h"
@@ -66,21 +67,11 @@ static Cell nominal_value(const Encoding *encoding, const Allowed *x, size_t ind
     return encoding->fallback;
 }
 
-// A twin's draws would seldom hit the one float that is a key, where a runtime's rounding may.
-static Cell with_neighbours(Cell cell, ElementType type) {
-    enum { ULPS = 256 };
-    Number reach = ldexpl(fabsl(cell.nominal), 1 - type_facts(type)->precision) * ULPS;
-    return type_is_float(type) && cell_is_exact(cell) && isfinite(reach) && reach > 0
-               ? cell_range(cell.nominal, cell.nominal - reach, cell.nominal + reach)
-               : cell;
-}
-
 static Cell encoded(Call *call, const Encoding *encoding, const Allowed *x, size_t index) {
     Cell cell = allowed_get(x, index), y = nominal_value(encoding, x, index, cell);
     if (cell.open)
         return cell_opened(cell.rule, y);
-    if (encoding->in_twin && x->rounded && type_facts(x->type)->bits >= 32)
-        cell = with_neighbours(cell, x->type);
+    cell = call_near_tie(call, x, cell);
     const Rule *rule = cell.is_text || cell.low >= cell.high ? &REPEATED_KEY : &RULE_ROUNDING;
     if (encoding->last_wins && cell_is(cell, 0))
         rule = &ZERO_KEY;
