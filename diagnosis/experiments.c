@@ -1,6 +1,7 @@
 #include "diagnosis/experiments.h"
 
 #include "diagnosis/blame.h"
+#include "diagnosis/inferred_shapes.h"
 #include "minimizer/draft.h"
 #include "minimizer/survey.h"
 #include "model/operator_kinds.h"
@@ -216,5 +217,6 @@ bool add_tried_needs(const Fault *fault, Trial *trial, const Case *first, Needs 
     return fault->symptom == SYMPTOM_HANG || test_case->earlier.count ||
            case_is_large(&test_case->model, test_case->sets.items->inputs) ||
            ((has_matrix(trial->arena, first) || try_higher_rank(fault, trial, needs, error)) &&
-            try_newer_opsets(fault, trial, needs, error));
+            try_newer_opsets(fault, trial, needs, error) &&
+            add_inferred_shape(fault, trial, needs, error));
 }

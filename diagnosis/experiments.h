@@ -14,6 +14,7 @@ typedef struct {
 MUST_CHECK bool enlarge_error(const Fault *fault, Trial *trial, ErrorSize *size, Error *error);
 
 // Adds a need if the same graph is right on data of a higher rank, or at a newer opset that
-// exporters write. `first` is the case before its operands were made smaller.
+// exporters write, or if the runtime infers a wrong shape. `first` is the case before its operands
+// were made smaller.
 MUST_CHECK bool add_tried_needs(const Fault *fault, Trial *trial, const Case *first, Needs *needs,
                                 Error *error);

@@ -8,6 +8,7 @@ diagnosis_sources = files(
   'experiments.c',
   'fault.c',
   'follow_up.c',
+  'inferred_shapes.c',
   'investigate.c',
   'rewrite.c',
   'sequence.c',

@@ -8,6 +8,7 @@ static const struct {
 } KINDS[NEED_KIND_COUNT] = {
     [NEED_MANY_MODELS] = {"many-models", "the process has run many other models"},
     [NEED_EARLIER_MODELS] = {"earlier-models", "the process then runs another model"},
+    [NEED_INFERRED_SHAPE] = {"inferred-shape", "the shape inferred for ", " is wrong"},
     [NEED_OPTION] = {"option", "the session has "},
     [NEED_FIRST_RUN] = {"first-run", "the session has run on other inputs before"},
     [NEED_UNRELATED_NODE] = {"unrelated-node", "the graph has an unrelated node"},

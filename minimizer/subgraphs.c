@@ -148,14 +148,35 @@ static bool try_thinning(Reducer *reducer, size_t index, size_t attribute, size_
     return reducer_try(reducer, &draft);
 }
 
-// Of a function that must stay: drops one result with all that only it needs. Another
-// call of it then makes the case invalid.
+static Function *own_function(Draft *draft, const Node *call) {
+    LIST_DETACH(draft->arena, draft->model.functions);
+    Function *function = (Function *)model_function(&draft->model, call);
+    function->body = graph_copy(draft->arena, &function->body);
+    return function;
+}
+
+// Of a function that must stay: drops the operands that its body does not read.
+static bool try_without_idle_operands(Reducer *reducer, size_t index) {
+    Draft draft = reducer_draft(reducer);
+    Node *call = &draft.model.graph.nodes.items[index];
+    Graph *body = &own_function(&draft, call)->body;
+    NameMap read = graph_prune_nodes(draft.arena, body);
+    size_t before = body->inputs.count;
+    for (size_t i = before; i-- > 0;) {
+        if (name_map_get(&read, body->inputs.items[i].name))
+            continue;
+        LIST_ERASE(body->inputs, i);
+        if (i < call->inputs.count)
+            LIST_ERASE(call->inputs, i);
+    }
+    return body->inputs.count < before && reducer_try(reducer, &draft);
+}
+
+// Drops one result with all that only it needs. Another call of it then makes the case invalid.
 static bool try_without_result(Reducer *reducer, size_t index, size_t result) {
     Draft draft = reducer_draft(reducer);
     Node *call = &draft.model.graph.nodes.items[index];
-    LIST_DETACH(draft.arena, draft.model.functions);
-    Function *function = (Function *)model_function(&draft.model, call);
-    function->body = graph_copy(draft.arena, &function->body);
+    Function *function = own_function(&draft, call);
     if (result < call->outputs.count) {
         const ValueInfo *output =
             value_infos_find(draft.model.graph.outputs, node_output(call, result));
@@ -178,7 +199,7 @@ static bool reduce_function(Reducer *reducer, size_t index, const Function *func
          function->body.outputs.count > 1 && result-- > 0;)
         if (try_without_result(reducer, index, result))
             return true;
-    return false;
+    return try_without_idle_operands(reducer, index);
 }
 
 static bool reduce_bodies(Reducer *reducer, size_t index) {

@@ -19,6 +19,7 @@ static const Scalars SCALARS[] = {
     {"BlackmanWindow HammingWindow HannWindow", "size"},
     {"CumProd CumSum DFT", "axis dft_length"},
     {"Dropout", "ratio training_mode"},
+    {"MelWeightMatrix", "num_mel_bins dft_length"},
     {"Range", "start limit delta"},
     {"STFT", "frame_step frame_length"},
     {"SequenceAt SequenceErase SequenceInsert", "position"},

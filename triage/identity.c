@@ -41,6 +41,7 @@ typedef struct {
 static const Sign NEED_SIGNS[NEED_KIND_COUNT] = {
     [NEED_MANY_MODELS] = {REACH_RUNTIME, "many-models"},
     [NEED_EARLIER_MODELS] = {REACH_OPERATOR, "earlier-models"},
+    [NEED_INFERRED_SHAPE] = {REACH_RUNTIME, "inferred-shape", ANY_SYMPTOM},
     [NEED_OPTION] = {REACH_OPERATOR, "option"},
     [NEED_FIRST_RUN] = {REACH_OPERATOR, "first-run"},
     [NEED_UNRELATED_NODE] = {REACH_RUNTIME, "unrelated-node", OF_PASSES},
@@ -89,6 +90,10 @@ const char *symptom_class(Symptom symptom) {
 // value that is lost is missed by whichever body reads it. Gives the operator before, or NULL.
 static const char **first_wrong_producer(const Failure *failure) {
     Names ops = failure->ops;
+    FOR_EACH (need, failure->needs)
+        FOR_EACH (op, ops)
+            if (need->kind == NEED_INFERRED_SHAPE && string_equal(*op, need->op))
+                return op;
     size_t reader = 0;
     while (reader < ops.count && !operator_has_body(ops.items[reader]))
         reader++;
@@ -216,7 +221,7 @@ static Sign leading_sign(Arena *arena, const Failure *failure) {
         Sign sign = NEED_SIGNS[need->kind];
         if (!is_sign(arena, failure, need))
             continue;
-        if (need->kind == NEED_VARIABLE_OPERAND)
+        if (need->kind == NEED_VARIABLE_OPERAND || need->kind == NEED_INFERRED_SHAPE)
             sign.text = arena_format(arena, "%s:%s", sign.text, need->detail);
         if (need->kind == NEED_OPTION)
             sign = option_sign(arena, failure, need);

@@ -346,6 +346,15 @@ def test_a_list_for_a_scalar_hides_no_wrong_value(tmp_path):
     assert erring("replay", case, ERR="y[0] += 1")["symptom"] == "wrong-value"
 
 
+@pytest.mark.parametrize(("shape", "excuse"), [("", None), ("[1]", "no-scalar")])
+def test_mel_bins_may_be_refused_only_as_a_list(shape, excuse):
+    text = f"""g (float x) => (float[2,1] y)
+        <int32{shape} n = {{1}}, int32 k = {{2}}, float h = {{1}}> {{
+        y = MelWeightMatrix(n, k, k, x, h) }}"""
+    got = Answer(model_from_text(text), [np.float32(0)])
+    assert got.excuse == excuse and not got.accepts(f32([1], [1], [1]))
+
+
 def test_a_scan_without_steps_must_fit_its_body_too(tmp_path):
     text = """g (float[0] x) => (int32 y) <int32 c = {0}> { y = Scan<num_scan_inputs = 1,
         body = b (float s, float e) => (float t) { t = Identity(s) }>(c, x) }"""

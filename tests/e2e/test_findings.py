@@ -38,6 +38,20 @@ def test_replay_and_minimize_name_the_same_finding_and_its_trigger(name, need, s
     assert again["id"] in (got["id"], None)  # None if the machine is too busy to minimize in time
 
 
+def test_a_wrong_inferred_shape_is_one_finding_whichever_node_trips_over_it(tmp_path):
+    def finding(name, rest):
+        text = f"""g (float[1,2] x) => (float[?,?] y)
+            <float[2] s = {{1, 1}}, float[1,1] w = {{2}}> {{
+            n, r = SimplifiedLayerNormalization<axis = 0>(x, s) {rest} }}"""
+        case = write_case(tmp_path / name, model_from_text(text), [f32([1, 2])])
+        return minimized(case, NEW_ORT, tmp_path / f"{name}-out")
+
+    near = finding("near", "y = MatMul(r, w)")
+    far = finding("far", "e = Erf(r) y = Gemm(e, w)")
+    assert near["id"] == far["id"]
+    assert "inferred-shape:inv_std_var of SimplifiedLayerNormalization" in near["needs"]
+
+
 def test_two_bugs_of_one_pass_have_two_ids(tmp_path):
     names = ("layernorm-fusion-rank1-input", "rmsnorm-fusion-computed-exponent")
     assert (
