@@ -44,7 +44,8 @@ static bool is_wrong_only_if_folded(const Fault *fault, Trial *probe, bool *wron
 bool add_inferred_shape(const Fault *fault, Trial *trial, Needs *needs, Error *error) {
     Arena *arena = trial->arena;
     const Graph *graph = &trial->test_case->model.graph;
-    if (fault->verdict != VERDICT_BUG || fault->trade ||
+    // A pass that gives a value a wrong shape would also fail the probe.
+    if (fault->verdict != VERDICT_BUG || fault->trade || fault->setting.level != LEVEL_NONE ||
         fault->setting.target->capabilities->one_level)
         return true;
     FOR_EACH (node, graph->nodes) {

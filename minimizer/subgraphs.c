@@ -125,25 +125,29 @@ static bool try_inlining(Reducer *reducer, size_t index, const Graph *body,
 }
 
 // Makes one node of a body an Identity, or takes it out if its operand can stand in for it.
+static void thin(const Draft *draft, Graph *body, size_t inner) {
+    Node *node = &body->nodes.items[inner];
+    if (node->inputs.count && node->outputs.count == 1 &&
+        value_infos_find(body->outputs, node->outputs.items[0])) {
+        *node =
+            (Node){"Identity",
+                   .schema = schema_find("Identity", opsets_default_version(draft->model.opsets)),
+                   .inputs = node->inputs, .outputs = node->outputs};
+        node->inputs.count = 1;
+    } else if (node->inputs.count && node->outputs.count == 1) {
+        NameMap names = {.arena = draft->arena};
+        name_map_set(&names, node->outputs.items[0], node->inputs.items[0]);
+        LIST_ERASE(body->nodes, inner);
+        graph_rename(draft->arena, body, &names);
+    }
+    graph_prune_nodes(draft->arena, body);
+}
+
 static bool try_thinning(Reducer *reducer, size_t index, size_t attribute, size_t inner) {
     Draft draft = reducer_draft(reducer);
     Attribute *holder = &draft.model.graph.nodes.items[index].attributes.items[attribute];
     Graph body = graph_copy(draft.arena, holder->graph);
-    Node *node = &body.nodes.items[inner];
-    if (node->inputs.count && node->outputs.count == 1 &&
-        value_infos_find(body.outputs, node->outputs.items[0])) {
-        *node =
-            (Node){"Identity",
-                   .schema = schema_find("Identity", opsets_default_version(draft.model.opsets)),
-                   .inputs = node->inputs, .outputs = node->outputs};
-        node->inputs.count = 1;
-    } else if (node->inputs.count && node->outputs.count == 1) {
-        NameMap names = {.arena = draft.arena};
-        name_map_set(&names, node->outputs.items[0], node->inputs.items[0]);
-        LIST_ERASE(body.nodes, inner);
-        graph_rename(draft.arena, &body, &names);
-    }
-    graph_prune_nodes(draft.arena, &body);
+    thin(&draft, &body, inner);
     holder->graph = CLONE(draft.arena, &body);
     return reducer_try(reducer, &draft);
 }
@@ -153,6 +157,12 @@ static Function *own_function(Draft *draft, const Node *call) {
     Function *function = (Function *)model_function(&draft->model, call);
     function->body = graph_copy(draft->arena, &function->body);
     return function;
+}
+
+static bool try_thinning_function(Reducer *reducer, size_t index, size_t inner) {
+    Draft draft = reducer_draft(reducer);
+    thin(&draft, &own_function(&draft, &draft.model.graph.nodes.items[index])->body, inner);
+    return reducer_try(reducer, &draft);
 }
 
 // Of a function that must stay: drops the operands that its body does not read.
@@ -198,6 +208,9 @@ static bool reduce_function(Reducer *reducer, size_t index, const Function *func
     for (size_t result = function->body.outputs.count;
          function->body.outputs.count > 1 && result-- > 0;)
         if (try_without_result(reducer, index, result))
+            return true;
+    for (size_t inner = function->body.nodes.count; function->body.nodes.count > 1 && inner-- > 0;)
+        if (try_thinning_function(reducer, index, inner))
             return true;
     return try_without_idle_operands(reducer, index);
 }

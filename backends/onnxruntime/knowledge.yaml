@@ -116,6 +116,9 @@ refusals:
   - pattern: "*MLDataType for: * is not currently registered or supported*"
     why: The release lacks an element type.
     case: newest-element-type
+  - pattern: "*InferenceContextImpl::getInputData*: NOT_IMPLEMENTED :"
+    why: The same, where shape inference reads such a constant for a local function.
+    case: float6-for-a-function
   - pattern: "*is not a registered function/op*"
     why: The release lacks an operator, or its domain.
     case: operator-of-another-domain

@@ -131,14 +131,15 @@ def test_a_function_does_not_outlive_its_call(tmp_path):
     assert operators(tmp_path / "out") == ["Exp"]
 
 
-def test_a_function_that_must_stay_loses_its_idle_operands(tmp_path):
+def test_a_function_that_must_stay_loses_its_idle_operands_and_nodes(tmp_path):
     text = """<ir_version: 10, opset_import: ["" : 21, "local" : 1]>
         g (float[2] a, float[2] b) => (float[2] y) { y = local.Part(a, b) }
-        <domain: "local", opset_import: ["" : 21]> Part (idle, p) => (q) { q = Exp(p) }"""
+        <domain: "local", opset_import: ["" : 21]> Part (idle, p) => (q) {
+            e = Exp(p) q = Neg(e) }"""
     case = write_case(tmp_path / "case", model_from_text(text), [f32(1, 2), f32(3, 4)])
     harness("minimize", case, "--check", "! grep -q Part {}", "--out", tmp_path / "out", status=1)
     [function] = onnx.load(tmp_path / "out/model.onnx").functions
-    assert function.input == ["p"]
+    assert function.input == ["p"] and len(function.node) == 1
 
 
 def test_operators_that_the_oracle_lacks_are_cut_round(tmp_path):

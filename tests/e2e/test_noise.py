@@ -282,6 +282,15 @@ def test_rounding_may_land_on_a_tie_but_not_on_a_far_one(test, tmp_path):
     assert erring("replay", case, ERR=flips.format(1))["verdict"] == "bug"
 
 
+def test_a_tie_with_an_open_value_stays_open(tmp_path):
+    text = """g (float[2] x) => (bool[2] y) <float k = {0.5}> {
+        e = Exp(x) n = Cast<to = 2>(e) f = Cast<to = 1>(n) y = Equal(f, k) }"""
+    case = write_case(tmp_path, model_from_text(text), [f32(1, 9)])
+    flips = "if len(model.graph.node) == 4 and y[0].dtype == bool: y[0][{}] = True"
+    assert erring("replay", case, ERR=flips.format(1))["verdict"] not in FAILS
+    assert erring("replay", case, ERR=flips.format(0))["verdict"] == "bug"
+
+
 def test_a_key_may_miss_a_nan_only_if_that_was_computed(tmp_path):
     text = """<ir_version: 8, opset_import: ["": 17, "ai.onnx.ml": 2]>
         g (float[2] x) => (int64[2] y) { t = SOURCE(x) u = Transpose(t)

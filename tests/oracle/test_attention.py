@@ -34,6 +34,13 @@ def test_a_query_that_sees_no_key_gives_zero(opset, nan_too):
     assert not answer.y.holds(3).any()
 
 
+@pytest.mark.parametrize(("scale", "excuse"), [(0.0, None), (-1.0, "attention-negative-scale")])
+def test_a_scale_may_be_refused_only_if_it_has_no_root(scale, excuse):
+    answer = attend(scale=scale)
+    assert answer.excuse == excuse
+    assert answer.y.holds(3).all() and not answer.y.holds(3.01).any()
+
+
 def test_from_opset_28_masks_have_one_reading():
     capped = attend(np.array([[True, True, False]]), softcap=1.0, opset=28).y
     aligned = attend(None, None, None, i64(2), is_causal=1, opset=28).y

@@ -10,6 +10,10 @@ static const Rule MASK_ORDER = {"attention-mask-order", BASIS_SILENT,
 static const Rule CAUSAL_ALIGNMENT = {
     "attention-causal-alignment", BASIS_SILENT,
     "with a cache, the causal mask started at the first key until onnx 1.23 corrected that"};
+static const Rule NEGATIVE_SCALE = {
+    "attention-negative-scale", BASIS_SILENT,
+    "the text applies the root of the scale to each factor, and a negative one has none",
+    .permits_error = true};
 static const Rule SHORT_MASK = {"attention-short-mask", BASIS_SILENT,
                                 "a mask for one key may be broadcast or padded"};
 static const Rule MASKED_ROW = {"attention-masked-row", BASIS_SILENT,
@@ -258,6 +262,8 @@ static void take_attributes(Call *call, Attention *attention) {
     Cell scale = node_attribute(node, "scale") ? cell_exact(node_float(node, "scale"))
                                                : call_default_scale(call, attention->keys.size);
     attention->scale = cell_round(math, scale);
+    if (scale.nominal < 0)
+        call_excuse(call, &NEGATIVE_SCALE);
     // The function body takes this root in float32 too.
     attention->root_scale = cell_round(math, cell_sqrt(call_math(call, TYPE_FLOAT32), scale));
     attention->softcap = cell_constant(math, node_float(node, "softcap"));

@@ -60,13 +60,13 @@ static void run_where(Call *call) {
 }
 
 static void run_equal(Call *call) {
-    for (size_t i = 0; i < call->input_count; i++)
-        call->inputs[i] = call_near_ties(call, call->inputs[i]);
-    run_binary(call);
+    const Allowed *a = call_near_ties(call, call->inputs[0]),
+                  *b = call_near_ties(call, call->inputs[1]);
+    call_set_output(call, 0, call_combine(call, cell_equal, a, b, TYPE_BOOL));
 }
 
 const Operator LOGIC_OPERATORS[] = {
-    {"Equal", run_equal, .binary = cell_equal},
+    {"Equal", run_equal},
     {"Less", run_binary, .binary = cell_less},
     {"LessOrEqual", run_binary, .binary = cell_less_or_equal},
     {"Greater", run_binary, .binary = greater},
