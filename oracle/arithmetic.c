@@ -27,9 +27,11 @@ static bool adds_exactly(Number a, Number b) { return a + b - a == b && a + b - 
 
 // Whether an accumulator that starts at `start` may pass the largest value while it takes in the
 // terms of `total`. Their sizes are no longer known, but its error bound is in proportion to them.
+// An infinite total has no such bound.
 static bool may_overflow_early(const Arithmetic *math, Number start, Cell total) {
     return total.terms && start > math->sum_unit * math->largest &&
-           start + (total.high - total.low) / (total.terms * math->sum_unit) > math->largest;
+           (cell_may_be_infinite(total) ||
+            start + (total.high - total.low) / (total.terms * math->sum_unit) > math->largest);
 }
 
 // Fused, an addend is the first value of the other operand's accumulator, and is rounded with each

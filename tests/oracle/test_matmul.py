@@ -57,6 +57,12 @@ def test_integer_matmul_is_exact_unless_a_partial_sum_may_overflow():
     assert y.open.tolist() == [False, True]
 
 
+@pytest.mark.parametrize(("addend", "nan_too"), [(3e38, True), (1e30, False)])
+def test_a_huge_addend_may_overflow_before_an_infinite_term_comes(addend, nan_too):
+    y = ask("Gemm", f32([2e38, -INF]), f32([1], [1]), f32(addend)).y
+    assert y.nan.item() == nan_too and y.holds([[-INF]]).all() and not y.holds([[0]]).any()
+
+
 def test_gemm_may_skip_or_compute_a_term_whose_factor_is_zero():
     y = ask("Gemm", f32([2]), f32([3, 3]), f32(INF, 1), beta=0.0).y
     assert y.holds([[6, 6]]).all()

@@ -200,6 +200,14 @@ def test_weights_of_the_router_replace_the_softmax_but_negative_ones_have_no_nor
     assert y.open.ravel().tolist() == [False, True] and judges(y, 1.75, 7)
 
 
+@pytest.mark.parametrize(("weight", "right", "wrong"), [(0, 0, 1), (1, np.inf, 0)])
+def test_only_an_expert_without_weight_may_be_skipped(weight, right, wrong):
+    codes = np.full((1, 1, 1), 129, np.uint8)
+    given = [f32([np.inf]), f32([0]), codes, f32([1]), None, codes, f32([1])]
+    y = ask_microsoft("QMoE", *given, router_weights=f32([weight]), expert_weight_bits=8).y
+    assert judges(y, right, wrong)
+
+
 def test_a_dilated_causal_convolution_keeps_a_longer_state_in_either_layout():
     x, weights, past = normal(8, (1, 2, 3), (2, 1, 2), (1, 2, 2))
     whole = np.concatenate([past, x], axis=2)

@@ -3,6 +3,8 @@
 #include "oracle/operators/transformer/expert_weights.h"
 #include "oracle/operators/transformer/parts.h"
 
+#include <string.h>
+
 static const Rule ROUTING_TIE = {"expert-routing-tie", BASIS_SILENT,
                                  "no rule chooses between experts whose scores may be equal"};
 static const Rule UNUSUAL_WEIGHTS = {
@@ -185,6 +187,23 @@ static const Allowed *mixing_weights(Call *call, const Routing *routing, const A
     return APPLY(call, "Div", weights, totals);
 }
 
+// An expert whose weight is zero need not run.
+static const Allowed *perhaps_skipped(Call *call, const Allowed *results, const Allowed *weights) {
+    Allowed *skipped = NULL;
+    size_t hidden = (size_t)results->shape.dims[2];
+    for (size_t i = 0; i < results->count; i++) {
+        Cell cell = allowed_get(results, i);
+        if (cell_is_finite(cell) || !cell_spans(allowed_get(weights, i / hidden), 0))
+            continue;
+        if (!skipped) {
+            skipped = call_tensor(call, results->type, &results->shape);
+            memcpy(skipped->cells, call_cells(call, results), results->count * sizeof(Cell));
+        }
+        skipped->cells[i] = cell_under(&RULE_ZERO_TIMES_SPECIAL, cell_union(cell, cell_exact(0)));
+    }
+    return skipped ? skipped : results;
+}
+
 static void run_experts(Call *call) {
     const Allowed *x = call->inputs[IN_X], *router = call->inputs[IN_ROUTER];
     int rank = x->shape.rank;
@@ -200,9 +219,10 @@ static void run_experts(Call *call) {
         call_set_output(call, 0, x);
         return;
     }
-    const Allowed *mixed = APPLY(
-        call, "MatMul", mixing_weights(call, &routing, shares),
-        expert_results(call, &network, &routing, call_reshaped(call, x, &SHAPE(tokens, hidden))));
+    const Allowed *weights = mixing_weights(call, &routing, shares);
+    const Allowed *results =
+        expert_results(call, &network, &routing, call_reshaped(call, x, &SHAPE(tokens, hidden)));
+    const Allowed *mixed = APPLY(call, "MatMul", weights, perhaps_skipped(call, results, weights));
     call_set_output(call, 0,
                     call_opened_runs(call, call_reshaped(call, mixed, &x->shape), (size_t)hidden,
                                      routing.open));
