@@ -31,7 +31,6 @@ oracle_sources = files(
   'judge.c',
   'manner.c',
   'narrow_noise.c',
-  'near_ties.c',
   'noise.c',
   'plain.c',
   'profile.c',
@@ -41,6 +40,7 @@ oracle_sources = files(
   'scalar_inputs.c',
   'spread.c',
   'sum.c',
+  'twin_ranges.c',
 )
 
 # A family is a file NAME.c that defines the table NAME_OPERATORS.

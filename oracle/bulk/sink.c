@@ -275,6 +275,7 @@ const Allowed *call_as_read(Call *call, const Allowed *value) {
                    isfinite(held) && held != 0 ? a_step_from(value->type, held, *plain_draws(plain))
                                                : held);
     }
+    seen->rounded = true;
     seen->opened = value->opened;
     seen->doubt = value->doubt;
     return seen;

@@ -242,6 +242,13 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
             f32([-np.inf, 0], [1, 2]),
             "y[0][1] = True",
         ),
+        (  # A mean that is kept wider has a fraction that float16 cannot hold.
+            "g (float16[2] x) => (float16[2] y) <float16 c = {15360}>"
+            " { t = Mean(c, x) r = Mod<fmod = 1>(t, c) y = Neg(r) }",
+            20,
+            np.float16([-3000, -2]),
+            "y[0][1] = 0.25",
+        ),
         (  # Beside a large input, a small one is quantized to exactly 0.
             '<ir_version: 8, opset_import: ["": 17, "com.microsoft": 1]>'
             "g (float[1,2,1] x) => (float[1,2,1] y) <int8[1,1,4] w = {1,1,1,1}, float[1] s = {1},"
@@ -263,6 +270,7 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
         "unused-nan",
         "wider-reciprocal",
         "tested-nan",
+        "wider-remainder",
         "quantized-to-zero",
     ],
 )

@@ -120,3 +120,10 @@ def test_linear_attention_needs_the_gates_of_its_update_rule():
     x = f32([[1]])
     answer = ask("LinearAttention", x, x, x, opset=27, outputs=2, q_num_heads=1, kv_num_heads=1)
     assert answer.status == "invalid"
+
+
+@pytest.mark.parametrize(("position", "excuse"), [(1, None), (-1, "index-out-of-range")])
+def test_positions_are_checked_even_without_heads(position, excuse):
+    x, cache = np.zeros((1, 0, 2, 2), np.float32), f32([0], [0])
+    answer = ask("RotaryEmbedding", x, cache, cache, i64([0, position]), opset=23)
+    assert answer.excuse == excuse and not answer.accepts(np.zeros((1, 1, 2, 2), np.float32))

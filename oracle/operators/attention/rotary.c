@@ -81,12 +81,12 @@ static void run_rotary_embedding(Call *call) {
             "position_ids is not one position for each token");
     Angles caches = {call_cells(call, cosines), call_cells(call, sines)};
     Number rows = (Number)shape_span(&cache, 0, cache.rank - 1);
-    for (size_t i = 0; input->count && i < x.batch * x.tokens; i++) {
+    for (size_t i = 0; (input->count || positions) && i < x.batch * x.tokens; i++) {
         Cell position = positions ? allowed_get(positions, i) : cell_exact((Number)i);
         Angles angles = angles_at(caches, position, rows, rotation.pairs);
         if (angles.open)
             call_note_rule(call, angles.open);
-        for (size_t head = 0; head < x.heads; head++)
+        for (size_t head = 0; input->count && head < x.heads; head++)
             rotate(&rotation, heads_offset(&x, i / x.tokens, head, i % x.tokens), angles);
     }
 }

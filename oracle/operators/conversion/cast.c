@@ -1,9 +1,9 @@
 // Cast and CastLike, which keep the value of each element as far as the new type can.
 #include "oracle/arithmetic.h"
-#include "oracle/near_ties.h"
 #include "oracle/operators/conversion/number_text.h"
 #include "oracle/operators/conversion/small_float.h"
 #include "oracle/rounding.h"
+#include "oracle/twin_ranges.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 // Div, and Mod, whose remainder has the sign of the dividend, as in C, or of the divisor.
 #include "oracle/arithmetic.h"
 #include "oracle/elementwise.h"
+#include "oracle/twin_ranges.h"
 
 static const Rule RULE_INTEGER_FMOD = {
     "integer-fmod", BASIS_SILENT,
@@ -147,7 +148,7 @@ static void run_mod(Call *call) {
         function = !for_all_types ? signed_remainder
                    : like_c       ? truncated_by_formula
                                   : floored_by_formula;
-    Allowed *y = call_combine(call, function, a, b, a->type);
+    Allowed *y = call_combine(call, function, call_kept_wider(call, a), b, a->type);
     y->zero_sign_counts = zero_sign_counts;
     call_set_output(call, 0, y);
 }

@@ -1,7 +1,7 @@
 // Comparisons, logic, tests for special values, and selection by a condition.
 #include "oracle/arithmetic.h"
 #include "oracle/elementwise.h"
-#include "oracle/near_ties.h"
+#include "oracle/twin_ranges.h"
 
 static Cell greater(const Arithmetic *math, Cell a, Cell b) { return cell_less(math, b, a); }
 

@@ -1,10 +1,10 @@
 // Operators that look each element up in a list of keys or categories.
 #include "oracle/indexing.h"
-#include "oracle/near_ties.h"
 #include "oracle/operators/ml/lists.h"
 #include "oracle/operators/ml/lookup.h"
 #include "oracle/plain.h"
 #include "oracle/rounding.h"
+#include "oracle/twin_ranges.h"
 
 static const Rule REPEATED_KEY = {"ml-repeated-key", BASIS_SILENT,
                                   "a key that is listed twice may match in either place"};
