@@ -99,9 +99,11 @@ static bool start(Backend *backend, Arena *arena, Greeting *greeting, Error *err
         error_set(error, "the worker did not start (%s)%s%s", end, log ? ": " : "", log ? log : "");
     else if (result == TRANSFER_BLOATED)
         error_set(error, "the worker needs more than its memory cap to start");
+    else if (result == TRANSFER_LATE)
+        error_set(error, "the worker never said that it was ready");
     else if (result != TRANSFER_DONE)
-        error_set(error, result == TRANSFER_LATE ? "the worker never said that it was ready"
-                                                 : "interrupted");
+        error_set(error,
+                  interrupted_by_signal() ? "interrupted" : "the time was up before it was ready");
     return false;
 }
 

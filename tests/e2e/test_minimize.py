@@ -33,6 +33,16 @@ int8[4] q = {12, -45, 7, -3}, int64[4] pads = {0, 0, 0, 0}> {
 }"""
 
 
+def minimize_in_no_time(case, backend, out):
+    """On a busy machine the time may be up before the first run, which is then tried again."""
+    for _ in range(20):
+        done = harness("minimize", case, "-b", backend, "--out", out, "--time=1ms", status=(1, 2))
+        if "time was up" not in done.stderr and "was stopped" not in done.stderr:
+            break
+    assert done.returncode == 1, done.stderr
+    return done
+
+
 def operators(folder):
     return [node.op_type for node in onnx.load(folder / "model.onnx").graph.node]
 
@@ -64,7 +74,7 @@ def test_nodes_shapes_types_and_values_all_shrink_the_same_way_each_time(buried,
 
 def test_out_of_time_the_best_so_far_is_written(buried, tmp_path):
     backend, out = faulty("operands-swapped"), tmp_path / "out"
-    harness("minimize", buried, "-b", backend, "--out", out, "--time", "1ms", status=1)
+    minimize_in_no_time(buried, backend, out)
     assert answer("replay", out, "-b", backend, status=1)["symptom"] == "wrong-value"
 
 
@@ -175,7 +185,7 @@ def test_names_from_a_model_stay_text_in_the_script_and_the_report(tmp_path):
     helper.set_model_props(model, {"note": name})
     case, out = write_case(tmp_path / "case", model), tmp_path / "out"
     # Out of time, it keeps the names.
-    shown = harness("minimize", case, "-b", NEWEST_ORT, "--out", out, "--time", "1ms", status=1)
+    shown = minimize_in_no_time(case, NEWEST_ORT, out)
     assert "<script>" in shown.stdout and "\x1b" not in shown.stdout
     ran = subprocess.run([sys.executable, "repro.py"], cwd=out, capture_output=True, text=True)
     assert "WRONG" in ran.stdout and not (out / "ran").exists()
