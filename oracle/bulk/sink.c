@@ -158,6 +158,9 @@ static Number member_of(Plain *plain, ElementType type, Cell cell) {
                    : end;
     if (cell.ends_only || !isfinite(end) || !isfinite(cell.nominal))
         return held_end(type, end);
+    // Where the text has two readings, a runtime is at an end, and that may be close to a pole.
+    if (cell.rule && cell.rule->basis == BASIS_SILENT && plain_toss(plain) && plain_toss(plain))
+        return held_end(type, end);
     // Terms that cancel give exactly zero, which no draw would hit.
     if (cell_spans(cell, 0) && !plain->manner.uniform && plain_toss(plain) && plain_toss(plain))
         return 0;

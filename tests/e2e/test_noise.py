@@ -249,6 +249,15 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
             np.float16([-3000, -2]),
             "y[0][1] = 0.25",
         ),
+        (  # Of two readings of the clip, one leads close to a pole.
+            "g (float[1,1,1] x) => (float[1,1,1] y) <float[1,4,1] w = {1,1,1,1},"
+            " float[1,1,1] c = {-16}> { a, h = LSTM<hidden_size = 1, clip = 2.0,"
+            ' activations = ["Sigmoid", "Tanh", "Sigmoid"]> (x, w, w, "", "", "", c)'
+            " y = Reciprocal(h) }",
+            17,
+            f32([[1]]),
+            "y[0][0] = -5",
+        ),
         (  # Beside a large input, a small one is quantized to exactly 0.
             '<ir_version: 8, opset_import: ["": 17, "com.microsoft": 1]>'
             "g (float[1,2,1] x) => (float[1,2,1] y) <int8[1,1,4] w = {1,1,1,1}, float[1] s = {1},"
@@ -271,6 +280,7 @@ def test_a_comparison_after_a_lawful_overflow_is_left_to_the_sets(size, tmp_path
         "wider-reciprocal",
         "tested-nan",
         "wider-remainder",
+        "other-reading",
         "quantized-to-zero",
     ],
 )

@@ -208,6 +208,15 @@ def test_only_an_expert_without_weight_may_be_skipped(weight, right, wrong):
     assert judges(y, right, wrong)
 
 
+@pytest.mark.parametrize(("size", "nan_too"), [(3e38, True), (1e30, False)])
+def test_experts_in_int8_may_overflow_only_in_a_huge_sum_of_codes(size, nan_too):
+    x, codes = np.float32(size) * np.eye(1, 16, dtype="f"), np.full((1, 16, 16), 200, np.uint8)
+    scales = np.full((1, 16, 1), 1e-6, np.float32)
+    given = [x, f32([0]), codes, scales, None, codes, scales]
+    y = ask_microsoft("QMoE", *given, expert_weight_bits=8, block_size=16).y
+    assert y.nan.all() == nan_too and (nan_too or not y.holds(0).any())
+
+
 def test_a_dilated_causal_convolution_keeps_a_longer_state_in_either_layout():
     x, weights, past = normal(8, (1, 2, 3), (2, 1, 2), (1, 2, 2))
     whole = np.concatenate([past, x], axis=2)

@@ -116,3 +116,9 @@ def test_a_nearest_index_that_is_excluded_has_no_value():
         y = resize(f32(7), sizes=i64(2), nearest_mode="ceil", exclude_outside=excluded).y
         assert y.nominal.tolist() == [7, 7]
         assert y.open.tolist() == [False, bool(excluded)]
+
+
+@pytest.mark.parametrize(("count", "excuse"), [(0, None), (2, None), (1, "resize-idle-roi")])
+def test_an_idle_roi_may_be_refused_only_for_its_length(count, excuse):
+    answer = resize(RAMP, sizes=i64(5), roi=np.zeros(count, np.float32))
+    assert answer.excuse == excuse and answer.accepts(RAMP) and not answer.accepts(RAMP + 1)

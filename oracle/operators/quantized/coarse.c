@@ -27,3 +27,16 @@ void cells_allow_int8(Cell *cells, size_t count, Number largest) {
                        ? cell_open(&NO_INNER_SCALE, cells[i].nominal)
                        : cell_under(&INNER_QUANTIZATION, cell_widen(cells[i], 0, error));
 }
+
+static const Rule SUMMED_APART = {
+    "codes-summed-apart", BASIS_SILENT,
+    "a kernel in int8 may sum the codes and the zero points apart, and either sum may overflow"};
+
+Cell cell_allow_sums_apart(Cell total, Number reach) {
+    if (total.open || reach <= FLT_MAX)
+        return total;
+    cell_include(&total, -INFINITY);
+    cell_include(&total, INFINITY);
+    cell_include(&total, NAN);
+    return cell_under(&SUMMED_APART, total);
+}

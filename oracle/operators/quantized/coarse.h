@@ -12,3 +12,6 @@ Number cells_magnitude(const Cell *cells, size_t count);
 
 // Lets each cell be half a step off, under a scale for magnitudes up to `largest`.
 void cells_allow_int8(Cell *cells, size_t count, Number largest);
+
+// A product in int8, whose sums of codes and of zero points may each reach so far.
+Cell cell_allow_sums_apart(Cell total, Number reach);

@@ -11,10 +11,6 @@ static const Rule OMITTED_WEIGHTS = {
     "empty packed weights give zeros, but only some providers are said to take them",
     .permits_error = true};
 
-static const Rule SUMMED_APART = {
-    "codes-summed-apart", BASIS_SILENT,
-    "a kernel in int8 may sum the codes and the zero points apart, and either sum may overflow"};
-
 // Earlier editions of the documentation have a vector, and quantizers still write one.
 static bool is_table(const Allowed *tensor, int64_t rows, int64_t columns) {
     int64_t count = 0;
@@ -146,12 +142,7 @@ static Cell allow_sums_apart(Cell total, const Line *row, const Number *reaches)
     Number reach = 0;
     for (size_t k = 0; k < row->length; k++)
         reach += cell_magnitude(row->cells[k]) * reaches[k];
-    if (total.open || reach <= FLT_MAX)
-        return total;
-    cell_include(&total, -INFINITY);
-    cell_include(&total, INFINITY);
-    cell_include(&total, NAN);
-    return cell_under(&SUMMED_APART, total);
+    return cell_allow_sums_apart(total, reach);
 }
 
 static void run_matmul_nbits(Call *call) {

@@ -116,15 +116,37 @@ static const Allowed *as_if_quantized(Call *call, const Allowed *x) {
     return call_as_operand(call, loose);
 }
 
+// The scale of the weights may be applied before the codes are summed, or after.
+static const Allowed *with_sums_apart(Call *call, const Layer *layer, int64_t expert,
+                                      const Allowed *x, const Allowed *y) {
+    size_t rows = (size_t)layer->rows, depth = (size_t)layer->depth,
+           scales = shape_span(&layer->scales->shape, 1, layer->scales->shape.rank);
+    Number scale = 1;
+    for (size_t i = 0; i < scales; i++)
+        scale =
+            fmaxl(scale, cell_magnitude(allowed_get(layer->scales, (size_t)expert * scales + i)));
+    Allowed *loose = call_tensor(call, y->type, &y->shape);
+    for (size_t start = 0; start < y->count; start += rows) {
+        Number reach = 0;
+        for (size_t k = 0; k < depth; k++)
+            reach += cell_magnitude(allowed_get(x, start / rows * depth + k));
+        reach = ldexpl(reach * scale, (int)layer->bits);
+        for (size_t i = start; i < start + rows; i++)
+            loose->cells[i] = cell_allow_sums_apart(allowed_get(y, i), reach);
+    }
+    return call_as_operand(call, loose);
+}
+
 const Allowed *call_through_layer(Call *call, const Layer *layer, int64_t expert,
                                   const Allowed *x) {
     const Allowed *matrix =
         layer->bits ? dequantized_matrix(call, layer, expert, x->type)
                     : of_expert(call, layer->weights, expert, &SHAPE(layer->rows, layer->depth));
-    if (layer->block &&
-        (layer->bits == 8 || (layer->bits == 4 && node_int(call->node, "accuracy_level") == 4)))
-        x = as_if_quantized(call, x);
-    return call_projected(call, x, matrix, true,
-                          layer->bias ? of_expert(call, layer->bias, expert, &SHAPE(layer->rows))
-                                      : NULL);
+    bool in_int8 =
+        layer->block &&
+        (layer->bits == 8 || (layer->bits == 4 && node_int(call->node, "accuracy_level") == 4));
+    const Allowed *y = call_projected(
+        call, in_int8 ? as_if_quantized(call, x) : x, matrix, true,
+        layer->bias ? of_expert(call, layer->bias, expert, &SHAPE(layer->rows)) : NULL);
+    return in_int8 ? with_sums_apart(call, layer, expert, x, y) : y;
 }

@@ -15,6 +15,10 @@ static const Rule LENGTH_ROUNDING = {"resize-length-rounding", BASIS_SILENT,
 static const Rule CROPPED_LENGTH = {
     "resize-cropped-length", BASIS_SILENT,
     "the text scales the output length by the roi, and shape inference does not"};
+static const Rule IDLE_ROI = {
+    "resize-idle-roi", BASIS_SILENT,
+    "a roi that takes no effect is still said to hold a start and an end for each axis",
+    .permits_error = true};
 static const Rule ALL_EXCLUDED = {
     "resize-all-excluded", BASIS_SILENT,
     "exclude_outside leaves no weight to renormalize when the nearest index is outside"};
@@ -122,6 +126,9 @@ static void read_axes(Resize *resize) {
     size_t count = (size_t)resize->listed_count;
     REQUIRE(call, resize->transform != CROP || (roi && roi->count == 2 * count),
             "roi needs a start and an end for each axis");
+    const Allowed *idle = roi ? NULL : call_named_input(call, "roi");
+    if (idle && idle->count && idle->count != 2 * count)
+        call_excuse(call, &IDLE_ROI);
     for (size_t i = 0; i < count; i++) {
         resize->listed[i] = given.count ? call_axis(call, given.items[i], shape->rank) : (int)i;
         Axis *axis = &resize->axes[resize->listed[i]];
