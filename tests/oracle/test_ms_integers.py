@@ -52,6 +52,13 @@ def test_dynamic_quantization_is_that_of_the_standard_operator():
     assert not y.holds(a @ ((F(B) - POINTS) * SCALES)).any()
 
 
+@pytest.mark.parametrize(("size", "overflows"), [(2e37, True), (2e35, False)])
+def test_the_first_of_two_scales_may_overflow(size, overflows):
+    y = ask_vendor("DynamicQuantizeMatMul", F([[size]]), np.int8([[100]]), F(4e-4)).y
+    assert y.holds(size * 0.04).all() and y.holds(np.inf).all() == overflows
+    assert overflows or not y.holds(size * 0.041).any()
+
+
 def test_alpha_scales_the_addend_of_qgemm_too():
     c = np.int32([900, -4000, 17, 0, 25000])
     operands = [A.T, F(0.02), U8(120), B.T, SCALES, POINTS, c]

@@ -1,6 +1,7 @@
 // Products that are summed in integers, and mostly scaled afterwards.
 #include "oracle/indexing.h"
 #include "oracle/operators/conversion/quantization.h"
+#include "oracle/operators/quantized/coarse.h"
 #include "oracle/operators/quantized/wrapping.h"
 
 static const Rule BROADCAST_PARAMETER = {
@@ -39,15 +40,33 @@ typedef struct {
     const Allowed *values, *scale, *zero_point;
 } Quantized;
 
+// The two scales may be applied one after the other, and the first may overflow.
+static const Allowed *scaled_apart(Call *call, const Allowed *y, const Allowed *totals,
+                                   const Allowed *scale) {
+    if (call->evaluation->plain)
+        return y;
+    const size_t *offsets = call_broadcast_offsets(call, &scale->shape, &y->shape);
+    Allowed *loose = call_tensor(call, y->type, &y->shape);
+    for (size_t i = 0; i < y->count; i++) {
+        Cell cell = allowed_get(y, i);
+        Number reach =
+            cell_magnitude(allowed_get(totals, i)) * cell_magnitude(allowed_get(scale, offsets[i]));
+        loose->cells[i] = cell_is_finite(cell) ? cell_allow_sums_apart(cell, reach) : cell;
+    }
+    return loose;
+}
+
 static void multiply_to_float(Call *call, Quantized a, Quantized b, const Allowed *bias) {
     const Allowed *totals =
         APPLY(call, "MatMulInteger", a.values, b.values, a.zero_point, b.zero_point);
     const Shape *right = &b.values->shape;
     int64_t columns = right->rank > 1 ? right->dims[right->rank - 1] : 1;
-    const Allowed *scale = APPLY(
-        call, "Mul", spread_over(call, totals, a.scale, is_single(a.scale)),
-        spread_over(call, totals, b.scale, is_single(b.scale) || is_vector_of(b.scale, columns)));
-    const Allowed *y = APPLY(call, "Mul", call_cast(call, totals, TYPE_FLOAT32), scale);
+    const Allowed *of_a = spread_over(call, totals, a.scale, is_single(a.scale));
+    const Allowed *of_b =
+        spread_over(call, totals, b.scale, is_single(b.scale) || is_vector_of(b.scale, columns));
+    const Allowed *y =
+        APPLY(call, "Mul", call_cast(call, totals, TYPE_FLOAT32), APPLY(call, "Mul", of_a, of_b));
+    y = scaled_apart(call, scaled_apart(call, y, totals, of_a), totals, of_b);
     if (bias)
         y = APPLY(call, "Add", y, spread_over(call, totals, bias, is_vector_of(bias, columns)));
     call_set_output(call, 0, call_cast(call, y, b.scale->type));
