@@ -266,3 +266,12 @@ def test_a_total_beyond_the_longest_member_may_be_refused_but_is_still_judged():
 )
 def test_lengths_and_shapes_that_do_not_fit_are_invalid(inputs):
     assert grouped(*inputs).status == "invalid"
+
+
+def test_only_a_huge_query_may_overflow_on_the_codes_of_a_cache():
+    queries, new = f32([[3e38] * 8], [[1e30] * 8]), np.zeros((2, 1, 8), np.float32)
+    cache, scale = np.zeros((2, 1, 1, 8), np.int8), f32(0.02)
+    given = [queries, new, new, cache, cache, i32(0, 0), np.int32(1), *[None] * 5, scale, scale]
+    kinds = {"k_quant_type": "PER_TENSOR", "v_quant_type": "PER_TENSOR", "kv_cache_bit_width": 8}
+    y = ask_microsoft("GroupQueryAttention", *given, num_heads=1, kv_num_heads=1, **kinds).y
+    assert y.open[0].all() and not y.open[1].any() and judges(y, 0, 1)

@@ -28,7 +28,7 @@ void cells_allow_int8(Cell *cells, size_t count, Number largest) {
                        : cell_under(&INNER_QUANTIZATION, cell_widen(cells[i], 0, error));
 }
 
-static const Rule SUMMED_APART = {
+const Rule RULE_SUMMED_APART = {
     "codes-summed-apart", BASIS_SILENT,
     "a kernel in int8 may sum the codes and the zero points apart, and either sum may overflow"};
 
@@ -38,5 +38,5 @@ Cell cell_allow_sums_apart(Cell total, Number reach) {
     cell_include(&total, -INFINITY);
     cell_include(&total, INFINITY);
     cell_include(&total, NAN);
-    return cell_under(&SUMMED_APART, total);
+    return cell_under(&RULE_SUMMED_APART, total);
 }

@@ -13,5 +13,7 @@ Number cells_magnitude(const Cell *cells, size_t count);
 // Lets each cell be half a step off, under a scale for magnitudes up to `largest`.
 void cells_allow_int8(Cell *cells, size_t count, Number largest);
 
+extern const Rule RULE_SUMMED_APART;
+
 // A product in int8, whose sums of codes and of zero points may each reach so far.
 Cell cell_allow_sums_apart(Cell total, Number reach);

@@ -1,4 +1,5 @@
 // GroupQueryAttention, in which each member of the batch has a length of its own.
+#include "oracle/operators/quantized/coarse.h"
 #include "oracle/operators/transformer/attending.h"
 #include "oracle/operators/transformer/quantized_cache.h"
 #include "oracle/operators/transformer/rotation.h"
@@ -184,6 +185,23 @@ static void take_sights(const Grouped *grouped, Sight *sights) {
     }
 }
 
+// A query may meet the codes of a quantized cache before their scale does.
+static void allow_unscaled_keys(const Grouped *grouped, Sight *sights) {
+    enum { LARGEST_CODE = 128 };
+    const Allowed *queries = grouped->queries;
+    const int64_t *dims = queries->shape.dims;
+    size_t next = 0;
+    for (int64_t member = 0; queries->count && member < dims[0]; member++) {
+        for (int64_t row = 0; row < dims[1] * dims[2]; row++) {
+            Number reach = 0;
+            for (int64_t i = 0; i < dims[3]; i++)
+                reach += LARGEST_CODE * fabsl(allowed_get(queries, next++).nominal);
+            if (isfinite(reach) && reach > FLT_MAX)
+                sights[member * dims[2] + row % dims[2]].open = &RULE_SUMMED_APART;
+        }
+    }
+}
+
 static const Allowed *sinks_of(Call *call, const Grouped *grouped) {
     Shape shape = SHAPE(grouped->queries->shape.dims[1]);
     call_require_shape(call, IN_SINKS, &shape);
@@ -227,6 +245,8 @@ static void run_grouped_query(Call *call) {
                                          call_cache_rows(call, &keys.read, NULL, grouped.total),
                                          call_cache_rows(call, &values.read, NULL, grouped.total));
     take_sights(&grouped, attending.sights);
+    if (call_input(call, IN_KEY_SCALE))
+        allow_unscaled_keys(&grouped, attending.sights);
     attending_take_bias(call, &attending, call_input(call, IN_BIAS));
     attending.sinks = sinks_of(call, &grouped);
     attending.softcap = node_float(call->node, "softcap");
