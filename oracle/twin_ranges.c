@@ -35,11 +35,7 @@ Cell call_near_tie(const Call *call, const Allowed *x, Cell cell) {
 const Allowed *call_near_ties(Call *call, const Allowed *x) {
     if (!may_tie(call, x) || !is_small_case(call))
         return x;
-    Number largest = 0;
-    for (size_t i = 0; i < x->count; i++) {
-        Number size = fabsl(allowed_get(x, i).nominal);
-        largest = isfinite(size) ? GREATER(largest, size) : largest;
-    }
+    Number largest = allowed_largest_finite(x);
     Allowed *near = call_tensor(call, x->type, &x->shape);
     for (size_t i = 0; i < x->count; i++)
         near->cells[i] = with_neighbours(allowed_get(x, i), x->type, largest);

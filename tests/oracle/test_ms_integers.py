@@ -57,6 +57,7 @@ def test_the_first_of_two_scales_may_overflow(size, overflows):
     y = ask_vendor("DynamicQuantizeMatMul", F([[size]]), np.int8([[100]]), F(4e-4)).y
     assert y.holds(size * 0.04).all() and y.holds(np.inf).all() == overflows
     assert overflows or not y.holds(size * 0.041).any()
+    assert not any(y.holds(wrong).any() for wrong in (size * 0.039, 0, -np.inf, np.nan))
 
 
 def test_alpha_scales_the_addend_of_qgemm_too():

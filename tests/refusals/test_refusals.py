@@ -43,14 +43,27 @@ def test_an_error_that_states_no_limit_is_a_bug(backend, text, tmp_path):
     assert answer("replay", model, "-b", backend, status=1)["symptom"].endswith("-error")
 
 
+def pattern_of(case):
+    [pattern] = [row.values[1]["pattern"] for row in REFUSALS if row.values[1]["case"] == case]
+    return pattern
+
+
 def test_the_ort_format_may_refuse_no_type_but_an_optional():
-    [pattern] = [
-        entry["pattern"]
-        for _, entry in (row.values for row in REFUSALS)
-        if entry["case"] == "optional-in-ort-format"
-    ]
+    pattern = pattern_of("optional-in-ort-format")
     words = "We do not support type [{}] for now"
     assert [kind for kind in range(100) if fnmatchcase(words.format(kind), pattern)] == [9]
+
+
+def test_a_constant_for_a_function_may_be_refused_only_as_not_implemented(tmp_path):
+    words = "InferenceContextImpl::getInputData(size_t) const [ONNXRuntimeError] : 9 : {}"
+    ends = ["NOT_IMPLEMENTED :", "FAIL :", "INVALID_ARGUMENT :", "NOT_IMPLEMENTED : bad index"]
+    pattern = pattern_of("float6-for-a-function")
+    assert [end for end in ends if fnmatchcase(words.format(end), pattern)] == ends[:1]
+    text = """<ir_version: 10, opset_import: ["" : 21, "local" : 1]>
+        g (float x) => (float y) <int4 c = {0}> { y = local.Part(x, c) }
+        <domain: "local", opset_import: ["" : 21]> Part (p, idle) => (q) { q = Neg(p) }"""
+    model = save_text(tmp_path / "m.onnx", text)
+    assert answer("replay", model, "-b", NEWEST_ORT, status=1)["symptom"] == "load-error"
 
 
 def test_refusals_are_kept_as_gaps(tmp_path):

@@ -51,7 +51,13 @@ static const Allowed *scaled_apart(Call *call, const Allowed *y, const Allowed *
         Cell cell = allowed_get(y, i);
         Number reach =
             cell_magnitude(allowed_get(totals, i)) * cell_magnitude(allowed_get(scale, offsets[i]));
-        loose->cells[i] = cell_is_finite(cell) ? cell_allow_sums_apart(cell, reach) : cell;
+        if (cell_is_finite(cell) && reach > FLT_MAX) {
+            // An overflow keeps the sign of the result, and times a scale of zero it is NaN.
+            cell_include(&cell, cell.low * INFINITY);
+            cell_include(&cell, cell.high * INFINITY);
+            cell = cell_under(&RULE_SUMMED_APART, cell);
+        }
+        loose->cells[i] = cell;
     }
     return loose;
 }
